@@ -1,0 +1,1 @@
+"""Descent Lab. This package is not a public interface: use the API or the command."""

@@ -1,0 +1,1 @@
+"""Lessons and live rooms."""

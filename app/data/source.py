@@ -1,0 +1,39 @@
+"""What every source of rows offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from app.engine.arrays import Floats
+from app.engine.moments import Moments
+
+
+class Source(ABC):
+    """Rows of finite numbers, features first and y last, cut into consecutive tiles.
+
+    A tile is the least that can be read on its own. Data too large to hold is streamed in blocks
+    of `TILES_PER_BLOCK` tiles, so a tile should have about `tile_rows(width)` rows.
+    """
+
+    rows: int
+    tiles: int
+    x_names: list[str]
+    y_name: str
+    classes: tuple[str, str] | None = None  # The names of y = 0 and y = 1, if y had labels.
+    notes: Sequence[str] = ()  # What a user should know, such as rows that were left out.
+    exact_moments = True
+
+    @abstractmethod
+    def read(self, tiles: Sequence[int]) -> Floats:
+        """The rows of these tiles, in this order, as a new C-ordered array. Thread-safe."""
+
+    @abstractmethod
+    def moments(self) -> Moments:
+        """The moments of all rows. Only asked of data too large to hold, and must be quick."""
+
+
+TILES_PER_BLOCK = 32
+
+
+def tile_rows(width: int) -> int:
+    """Rows in a tile of `width` columns: a power of two, and fewer as the rows get wider."""
+    return max(512, 1 << min(15, (98_304 // width).bit_length() - 1))

@@ -1,0 +1,1 @@
+"""The maths. It knows nothing but arrays."""

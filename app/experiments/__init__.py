@@ -1,0 +1,1 @@
+"""An experiment: its description, its run and what comes of it."""

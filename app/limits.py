@@ -1,0 +1,48 @@
+"""Every limit, in one place. `GET /api/catalog` reports them, and docs/deploying.md explains."""
+
+MB = 1 << 20
+
+# Requests
+BODY_BYTES = 32 * MB
+MESSAGE_BYTES = 8 * MB
+SOCKETS = 5_000
+RUNS = 1_000
+LONG_RUNS = 16
+LONG_RUNS_PER_VISITOR = 4
+SEND_SECONDS = 10
+
+# Experiments
+ROWS = 300_000_000
+FEATURES = 200
+VALUE = 1e50
+HELD_CELLS = 1 << 24  # Data with more numbers than this is streamed in blocks.
+WATCHED_ROWS = 4_096  # Above this, costs that have no closed form come from a sample.
+OPTIMIZERS = 6
+STEPS = 3_000_000_000
+WORK = 200_000_000_000  # In units of about a nanosecond of computing.
+POINTS = 100_000
+TRACE_NUMBERS = 4_000_000
+LABEL_LENGTH = 60
+SURFACE_SIZE = 301
+DEGREE = 12
+LAYERS = 2
+UNITS = 32
+PARAMETERS = 2_000
+NEWTON_PARAMETERS = 50
+FORMULA_LENGTH = 500
+FORMULA_DEPTH = 40
+FORMULA_PARAMETERS = 20
+COMPARED_ROWS = 100_000
+CLOUD_SEEDS = 1_000
+SWEEP_CELLS = 1_000
+
+# Tables. The size of an upload and of the store are settings.
+COLUMNS = 2_000
+UNPACKED_BYTES = 1_024 * MB
+UPLOADS = 4
+
+# Rooms
+ROOMS = 2_000
+FOLLOWERS = 2_000
+ROOM_STATE_BYTES = 256 * 1_024
+ROOM_IDLE_SECONDS = 4 * 3_600

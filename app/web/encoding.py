@@ -1,0 +1,26 @@
+"""The one JSON encoder, for responses and sockets alike."""
+
+from typing import Any
+
+import numpy as np
+import orjson
+from pydantic import BaseModel
+from starlette.responses import JSONResponse
+
+
+def encode(value: Any) -> bytes:
+    """JSON that every browser can parse: NaN and infinity become null."""
+    return orjson.dumps(value, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, BaseModel):
+        return dict(value)
+    if isinstance(value, np.ndarray):  # Only arrays that are not contiguous get here.
+        return value.tolist()
+    raise TypeError(f"{type(value).__name__} has no JSON form")
+
+
+class Json(JSONResponse):
+    def render(self, content: Any) -> bytes:
+        return encode(content)
