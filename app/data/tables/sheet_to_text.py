@@ -1,0 +1,56 @@
+"""A program that turns one sheet of the workbook on its input into CSV on its output.
+
+It runs in a process of its own with limited memory, because a workbook of a few kilobytes can ask
+for gigabytes, as when one cell is in the far corner. Its report is the JSON on its error stream.
+"""
+
+import csv
+import json
+import sys
+from itertools import islice
+
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum
+
+
+def main(memory: int, wanted: str) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    book = CalamineWorkbook.from_filelike(sys.stdin.buffer)
+    names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    by_number = {str(number): name for number, name in enumerate(names, 1)}
+    if wanted:
+        chosen = wanted if wanted in names else by_number.get(wanted)
+    elif len(names) == 1:
+        chosen = names[0]
+    else:
+        chosen = max(names, key=lambda name: count_numbers(book.get_sheet_by_name(name)))
+    if chosen:
+        write(book.get_sheet_by_name(chosen))
+    json.dump({"sheet": chosen, "sheets": names}, sys.stderr)
+
+
+def count_numbers(sheet: CalamineSheet) -> int:
+    rows = islice(sheet.iter_rows(), 1000) if sheet.height else []
+    return sum(any(c.isdigit() for c in str(cell)[:3]) for row in rows for cell in row)
+
+
+def write(sheet: CalamineSheet) -> None:
+    with open(sys.stdout.fileno(), "w", encoding="utf-8-sig", newline="", closefd=False) as out:
+        writer = csv.writer(out)
+        for row in sheet.iter_rows(preserve_errors=True) if sheet.height else []:
+            writer.writerow(map(as_text, row))
+
+
+def as_text(cell: object) -> str:
+    """A cell on one line, so that the lines of the text are the rows of the sheet."""
+    if isinstance(cell, float):
+        text = repr(cell).removesuffix(".0")
+        return text + "e0" if text[-4:-3] == "." and "e" not in text else text  # Not thousands.
+    return " ".join((cell.value if isinstance(cell, CellError) else str(cell)).split())
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]), json.loads(sys.argv[2]))

@@ -1,0 +1,177 @@
+"""The folder of tables. Modules that need pyarrow are imported on first use, to start quickly."""
+
+import hashlib
+import io
+import os
+import re
+import secrets
+import shutil
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from app import limits
+from app.data.source import Source
+from app.data.tables import built_in
+from app.data.tables.description import Description, Options, quoted
+from app.errors import Refusal
+from app.settings import Settings
+
+if TYPE_CHECKING:
+    from app.data.tables.grid import Grid
+    from app.data.tables.stored import Table
+
+Progress = Callable[[float], object]  # Is told what share of the work is done.
+ABANDONED_SECONDS = 600
+SPARE_BYTES = 64 * limits.MB  # Never fill the disk to its last byte.
+
+
+class TableStore:
+    """Tables by id. Uploads share a quota; the operator's own imports are outside it."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._uploads = settings.data_dir / "tables" / "uploads"
+        self._imports = settings.data_dir / "tables" / "imports"
+        self._quota = settings.store_mb * limits.MB
+        self._publishing = threading.Lock()
+
+    def source(self, id: str, x: list[str], y: str, positive: str | float | bool | None) -> Source:
+        """The rows of these columns. With `positive`, y is 1 for that label and otherwise 0."""
+        from app.data.tables.selection import select
+
+        return select(self._open(id), tuple(x), y, positive)
+
+    def describe(self, id: str) -> Description:
+        return self._open(id).description
+
+    def add(
+        self,
+        file: BinaryIO,
+        name: str = "",
+        options: Options | None = None,
+        *,
+        upload: bool = True,
+        progress: Progress | None = None,
+    ) -> tuple[str, str]:
+        """Read a file into a new table. Gives its id, and the token that deletes it."""
+        from app.data.tables.formats import open_grid
+
+        options = options or Options()
+        with open_grid(file, options, upload) as grid:
+            return self.add_grid(grid, name, options, upload=upload, progress=progress)
+
+    def add_grid(
+        self, grid: "Grid", name: str, options: Options, *, upload: bool, progress: Progress | None
+    ) -> tuple[str, str]:
+        from app.data.tables.conversion import convert
+
+        folder = self._uploads if upload else self._imports
+        folder.mkdir(parents=True, exist_ok=True)
+        self._sweep()
+        id, token = secrets.token_hex(12), secrets.token_urlsafe(24)
+        partial = folder / f"{id}.partial"
+        used = self._used() if upload else None
+
+        def watch(share: float) -> None:
+            written = partial.stat().st_size
+            self._need(written, used, still_to_write=0)
+            if progress:
+                progress(share)
+
+        self._need(0, used, still_to_write=grid.expected_bytes)
+        try:
+            with partial.open("wb") as sink:
+                convert(grid, sink, name, options, _digest(token), watch)
+                sink.flush()
+                os.fsync(sink.fileno())
+            with self._publishing:
+                self._need(partial.stat().st_size, self._used() if upload else None, 0)
+                partial.rename(folder / f"{id}.parquet")
+        except OSError as error:
+            raise Refusal("file", f"The table cannot be saved: {error.strerror}.", 507) from error
+        finally:
+            partial.unlink(missing_ok=True)
+        return id, token
+
+    def delete(self, id: str, token: str) -> None:
+        digest = self._open(id).token_digest
+        if not secrets.compare_digest(digest, _digest(token)):
+            raise Refusal("token", "Deleting a table needs the token given at its upload.", 403)
+        self._path(id).unlink(missing_ok=True)
+        from app.data.tables.selection import select
+
+        # The disk space comes back only once nothing holds the file open.
+        _stored.cache_clear()
+        select.cache_clear()
+
+    def _open(self, id: str) -> "Table":
+        if any(id == entry["id"] for entry in built_in.BUILT_IN):
+            return _built_in(id)
+        return _stored(self._path(id))
+
+    def _path(self, id: str) -> Path:
+        if re.fullmatch(r"[0-9a-f]{24}", id):
+            for folder in (self._uploads, self._imports):
+                if (path := folder / f"{id}.parquet").exists():
+                    return path
+        message = f"There is no table {quoted(id)} on this server. It may have been deleted."
+        raise Refusal("data.id", message, 404)
+
+    def _used(self) -> int:
+        return sum(status.st_size for _, status in _files(self._uploads, "*.parquet"))
+
+    def _need(self, written: int, used: int | None, still_to_write: int) -> None:
+        """Refuse a table that the quota (which has `used` bytes taken) or the disk cannot hold."""
+        if used is not None and used + written + still_to_write > self._quota:
+            message = (
+                f"This server's {self._quota // limits.MB:,} MB for uploads has no room for this "
+                "table. Delete a table, or ask its operator to raise DESCENT_LAB_STORE_MB."
+            )
+            raise Refusal("file", message, 507)
+        free = shutil.disk_usage(self._uploads.parent).free
+        if still_to_write + SPARE_BYTES > free:
+            needed = (written + still_to_write + SPARE_BYTES) // limits.MB
+            message = f"The table needs about {needed:,} MB of disk, and only "
+            raise Refusal("file", message + f"{(written + free) // limits.MB:,} MB is free.", 507)
+
+    def _sweep(self) -> None:
+        """Remove what a killed process left half written."""
+        for path, status in _files(self._uploads.parent, "*/*.partial"):
+            if time.time() - status.st_mtime > ABANDONED_SECONDS:
+                path.unlink(missing_ok=True)
+
+
+def _files(folder: Path, pattern: str) -> list[tuple[Path, os.stat_result]]:
+    found = []
+    for path in folder.glob(pattern):
+        with suppress(FileNotFoundError):  # Another request has just removed it.
+            found.append((path, path.stat()))
+    return found
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+@lru_cache(maxsize=16)
+def _stored(path: Path) -> "Table":
+    from app.data.tables.stored import Table
+
+    return Table(path)
+
+
+@cache
+def _built_in(id: str) -> "Table":
+    from app.data.tables.conversion import convert
+    from app.data.tables.formats import open_grid
+    from app.data.tables.stored import Table
+
+    title = next(entry["title"] for entry in built_in.BUILT_IN if entry["id"] == id)
+    sink = io.BytesIO()
+    with open_grid(io.BytesIO(built_in.text_of(id)), Options(), upload=False) as grid:
+        convert(grid, sink, title, Options(), token_digest="", watch=lambda share: None)
+    return Table(sink.getvalue())
