@@ -30,6 +30,7 @@ class Evidence:
     def __init__(self) -> None:
         self.flags = 0
         self.words = 0
+        self.hundreds = False  # Whether a number from 100 up was written with no mark at all.
         self.units: Counter[str] = Counter()  # How many numbers have each unit, or none.
         self.two_way: dict[int, str] = {}  # An example of each kind of two-way cell.
         self.labels: dict[str, str] | None = {}  # By key. None once there are too many.
@@ -41,6 +42,8 @@ class Evidence:
             if flags & either and either not in self.two_way:
                 self.two_way[either] = cells.text(int(np.argmax(cells.flags & either)))
         self.words += int(np.count_nonzero(cells.flags & flag.WORD))
+        if not self.hundreds and not self.flags & flag.POINT:
+            self.hundreds = bool((np.abs(cells.values[cells.flags == 0]) >= 100).any())
         numbers = ~np.isnan(cells.values)
         if cells.units is None:
             self.units[""] += int(np.count_nonzero(numbers))
@@ -100,8 +103,8 @@ def _decide(column: Evidence, in_file: int, decimal: Decimal | None) -> tuple[Re
         mark = "." if either == flag.EITHER_POINT else ","
         proven = _decimal_mark(mark, column.flags)
         found = proven or decimal or _decimal_mark(mark, in_file | column.flags)
-        if not found and mark == "." and not in_file & flag.COMMA:
-            found = "."  # With no sign of decimal commas, 1.234 is what it seems.
+        if not found and mark == "." and not in_file & flag.COMMA and not column.hundreds:
+            found = "."  # Away from decimal commas and from the likes of 850, 1.234 is as it seems.
         if not found:
             doubt = example
         elif found != mark:

@@ -1,6 +1,7 @@
 """Telling a file's format from its first bytes, and opening workbooks and Parquet."""
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -70,7 +71,7 @@ def _workbook_grid(file: BinaryIO, text: BinaryIO, options: Options, zipped: boo
         message = "This workbook takes too long to read. Save the sheet as CSV."
         raise Refusal("file", message, 413) from error
     if done.returncode:
-        out_of_memory = b"memory" in done.stderr.lower()
+        out_of_memory = re.search(rb"(?i)memory|cell limit", done.stderr)
         raise _too_large("workbook", limits.UNPACKED_BYTES) if out_of_memory else unreadable
     report = json.loads(done.stderr.splitlines()[-1])
     sheets = listed([quoted(name) for name in report["sheets"]])

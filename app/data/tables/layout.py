@@ -119,19 +119,19 @@ def _find_header(
         several = len(_filled(row)) > 1 or (width == 2 and not row.cells[0].strip())
         return words >= max(numbers, 1) and fits and several
 
-    def merit(row: Record) -> tuple[bool, int, int]:
+    def merit(row: Record) -> tuple[bool, bool, int, int]:
         cells = _filled(row)
         units = 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells)
         # An index column often has no name.
         named = len(set(cells)) + (not row.cells[0].strip())
-        return not units, -abs(full - named), row.line
+        return not tally(row)[0], not units, -abs(full - named), row.line
 
     full = Counter(len(_filled(row)) for row in rows if _is_data(row)).most_common(1)[0][0]
     rows = rows[_preamble(rows) :]
     start = next((at for at, row in enumerate(rows) if is_row(row)), 0)
-    if _names_are_numbers(rows[start : start + 2]):
-        return rows[start], rows[start].line
     candidates = [row for row in rows[:start] if could_name(row)]
+    if not candidates and _names_are_numbers(rows[start : start + 2]):
+        return rows[start], rows[start].line
     # Without names, a row with gaps that comes just before the first full one is data too.
     while start and len(rows[start - 1].cells) == width and tally(rows[start - 1])[0]:
         start -= 1

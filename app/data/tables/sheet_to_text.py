@@ -7,6 +7,7 @@ for gigabytes, as when one cell is in the far corner. Its report is the JSON on 
 import csv
 import json
 import sys
+from functools import partial
 from itertools import islice
 
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum
@@ -19,6 +20,7 @@ def main(memory: int, wanted: str) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     book = CalamineWorkbook.from_filelike(sys.stdin.buffer)
+    load = partial(book.get_sheet_by_name, load_merged_cells=False)
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     by_number = {str(number): name for number, name in enumerate(names, 1)}
     if wanted:
@@ -26,9 +28,9 @@ def main(memory: int, wanted: str) -> None:
     elif len(names) == 1:
         chosen = names[0]
     else:
-        chosen = max(names, key=lambda name: count_numbers(book.get_sheet_by_name(name)))
+        chosen = max(names, key=lambda name: count_numbers(load(name)))
     if chosen:
-        write(book.get_sheet_by_name(chosen))
+        write(load(chosen))
     json.dump({"sheet": chosen, "sheets": names}, sys.stderr)
 
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from app import limits
+from app.data.tables.cells import read_number
 from app.data.tables.description import Options, counted
 from app.data.tables.grid import Batch, Grid, Omissions
 from app.data.tables.layout import CELL_LINES, SPACES, Layout, find_layout, records
@@ -24,6 +25,7 @@ ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp932", "cp949", "gb18030"),
 )
+UNEVEN_SPACING = ("  ", "\t", "\n ", " \n")
 FORMATS = "Use CSV, TSV, space-separated text, an Excel or OpenDocument workbook, or Parquet."
 
 
@@ -64,7 +66,13 @@ def text_grid(file: BinaryIO, options: Options, delimiter: str | None = None) ->
     rows = size * len(lines) // max(len(sample.encode(encoding, "replace")), 1)
     # Only a guess from the first lines, which may be the shortest, so it errs on the low side.
     expected = min(rows * 16, size * 4)
-    return Grid(layout.names, batches, expected, layout.delimiter, layout.header_line)
+    grid = Grid(layout.names, batches, expected, layout.delimiter, layout.header_line)
+    if options.header is None and any(map(read_number, layout.names)):
+        grid.notes.append(
+            f"Line {layout.header_line} is taken as column names, though it holds numbers. "
+            "If it is data, set header to false."
+        )
+    return grid
 
 
 @contextmanager
@@ -108,7 +116,7 @@ def _titles(lines: list[str], layout: Layout) -> Omissions:
 
 def _in_bulk(chunk: str, layout: Layout, line: int, count: int, share: float) -> Batch | None:
     """The chunk's cells, provided that each of its lines is exactly one full row."""
-    if layout.delimiter == SPACES and re.search(r"  |\t|\n | \n|\A | \Z", chunk):
+    if layout.delimiter == SPACES and any(run in f"\n{chunk}\n" for run in UNEVEN_SPACING):
         return None
     names = [str(at) for at in range(len(layout.names))]
     data = chunk.encode(errors="replace")

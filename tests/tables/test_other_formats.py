@@ -1,0 +1,98 @@
+"""Workbooks and Parquet files."""
+
+import datetime
+import decimal
+import io
+import sys
+import zipfile
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from app import limits
+from app.errors import Refusal
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, cells in sheets.items():
+        sheet = book.create_sheet(name)
+        for place, value in cells.items():
+            sheet[place] = value
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def parquet(columns):
+    pq.write_table(pa.table(columns), file := io.BytesIO())
+    return file.getvalue()
+
+
+DATA = {"B2": "Results", "B4": "x", "C4": "y", "B5": "1,5", "C5": 25.461, "B6": 850, "C6": 1.002}
+
+
+def test_finds_the_table_on_a_later_sheet(read):
+    table = read(workbook(Empty={}, Cover={"A1": "Report", "B1": 2024}, Data=DATA))
+    assert table.rows("x", "y") == [[1.5, 25.461], [850, 1.002]]
+    assert (table.about.sheet, table.about.sheets) == ("Data", ["Empty", "Cover", "Data"])
+    assert table.left_out == [(2, "above the table")]
+
+
+def test_a_sheet_can_be_chosen(read):
+    content = workbook(Data=DATA, Other={"A1": 7, "B1": 8})
+    assert read(content, sheet="Other").rows() == read(content, sheet="2").rows() == [[7, 8]]
+    with pytest.raises(Refusal) as refusal:
+        read(content, sheet="Nope")
+    assert refusal.value.details["choices"] == ["Data", "Other"]
+
+
+def test_error_cells_are_gaps_at_their_own_row(read):
+    table = read(workbook(Data=DATA | {"B7": "#DIV/0!", "C7": 3}))
+    gaps = table.about.columns[table.names.index("x")].gaps
+    assert [(gap.line, gap.text) for gap in gaps] == [(7, "#DIV/0!")]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the memory limit.")
+@pytest.mark.parametrize("corner", ["XFD1048576", "BZ1048576"])
+def test_a_cell_in_the_far_corner_does_not_exhaust_memory(read, corner):
+    with pytest.raises(Refusal, match="unpacks to more"):
+        read(workbook(Data=DATA | {corner: 1}))
+
+
+def test_what_unpacks_to_too_much_is_refused(read, monkeypatch):
+    monkeypatch.setattr(limits, "WORKBOOK_BYTES", limits.MB)
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", limits.MB)
+    with zipfile.ZipFile(file := io.BytesIO(workbook(Data=DATA)), "a", zipfile.ZIP_DEFLATED) as zip:
+        zip.writestr("xl/sharedStrings2.xml", " " * 2 * limits.MB)
+    for content in (file.getvalue(), parquet({"x": [0] * 100_000, "y": [0] * 100_000})):
+        with pytest.raises(Refusal, match="unpacks to more") as refusal:
+            read(content)
+        assert refusal.value.status == 413
+
+
+def test_files_cut_short_are_refused(read):
+    for content in (workbook(Data=DATA), parquet({"x": [1], "y": [2]})):
+        with pytest.raises(Refusal, match="damaged"):
+            read(content[:-30])
+
+
+def test_parquet_types(read):
+    columns = {
+        "int": [1, None, 3],
+        "float": pa.array([0.5, 1.5, float("inf")], pa.float32()),
+        "decimal": [decimal.Decimal("1.25")] * 3,
+        "text": ["1,5", "2,5", None],
+        "flag": [True, False, True],
+        "kind": pa.array(["a", "b", "a"]).dictionary_encode(),
+        "day": [datetime.date(2024, 1, 31)] * 3,
+        "list": [[1], [2], [3]],
+    }
+    table = read(parquet(columns))
+    assert table.rows("int", "float", "decimal", "text") == [[1, 0.5, 1.25, 1.5]]
+    assert table.rows("int", "flag", positive=True) == [[1, 1], [3, 1]]
+    assert table.rows("float", "kind", positive="b") == [[0.5, 0], [1.5, 1]]
+    assert table.about.columns[6].type == "text"
+    assert "“list”" in table.about.notes[0]
