@@ -1,0 +1,146 @@
+/** The Compare dialog: the paths beside the exact answer and scikit-learn, and how each one scales. */
+
+import { post } from "../core/api.js";
+import { fill, h } from "../core/dom.js";
+import { count, number } from "../core/format.js";
+import { state } from "../core/store.js";
+import { addHeaderButton } from "../ui/menus.js";
+import { openDialog } from "../ui/popups.js";
+
+/** @typedef {import("../core/dom.js").Child} Child */
+
+const MOST_COEFFICIENTS = 6;
+
+/**
+ * @param {string} label
+ * @param {string[]} headings
+ * @param {Child[][]} rows The first cell of each names it.
+ */
+function table(label, headings, rows) {
+  const head = h(
+    "tr",
+    {},
+    headings.map((text) => h("th", { scope: "col" }, text)),
+  );
+  const body = rows.map(([name, ...cells]) =>
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, name),
+      cells.map((cell) => h("td", {}, cell)),
+    ),
+  );
+  return h(
+    "div",
+    { class: "table", tabindex: 0, role: "group", "aria-label": label },
+    h("table", {}, h("thead", {}, head), h("tbody", {}, body)),
+  );
+}
+
+/**
+ * Shows a wait, and then what the server answered or why it would not.
+ * @param {HTMLElement} place
+ * @param {Promise<Json>} answer
+ * @param {(answer: Json) => Child[]} show
+ */
+function whenReady(place, answer, show) {
+  fill(place, h("p", { class: "busy" }, h("span", { class: "spinner" }), "Measuring…"));
+  answer.then(
+    (value) => fill(place, show(value)),
+    (error) => fill(place, h("p", { class: "mistake", role: "alert" }, error.message)),
+  );
+}
+
+/** @param {Json} answer */
+function comparison({ names, entries, glossary, notes, sampled, rows }) {
+  const shown = names.slice(0, MOST_COEFFICIENTS);
+  const tally = (/** @type {number | null} */ n) => (n == null ? "–" : count(n));
+  const cells = entries.map((/** @type {Json} */ entry, /** @type {number} */ i) => [
+    h(
+      "span",
+      { class: "swatched", style: entry.source === "path" && `--accent: var(--path-${i})` },
+      entry.label,
+    ),
+    ...shown.map((/** @type {string} */ _, /** @type {number} */ j) =>
+      number(entry.coefficients?.[j], 6),
+    ),
+    number(entry.cost, 6),
+    number(entry.distance),
+    tally(entry.steps),
+    tally(entry.examples),
+    h("span", { class: "reason" }, entry.stopped_because),
+  ]);
+  const headings = [
+    "Method",
+    ...shown,
+    "Cost J",
+    "From optimum",
+    "Steps",
+    "Examples read",
+    "Stopped because",
+  ];
+  const calls = entries.filter((/** @type {Json} */ entry) => entry.call);
+  const remarks = [
+    ...notes,
+    sampled && !notes.length && `Every method here ran on a sample of ${count(rows)} rows.`,
+    names.length > shown.length &&
+      `The first ${shown.length} of ${names.length} coefficients are shown.`,
+  ];
+  return [
+    table("Results", headings, cells),
+    ...remarks.filter(Boolean).map((text) => h("small", {}, text)),
+    calls.length > 0 && h("h3", {}, "The scikit-learn calls"),
+    ...calls.map((/** @type {Json} */ { call }) => h("code", { class: "formula" }, call)),
+    h(
+      "dl",
+      { class: "glossary" },
+      glossary.flatMap((/** @type {Json} */ { term, meaning }) => [
+        h("dt", {}, h("code", {}, term)),
+        h("dd", {}, meaning),
+      ]),
+    ),
+  ];
+}
+
+/** @param {Json} answer */
+function growth({ rows, features, normal_equations, batch_step, sgd_pass }) {
+  const methods = {
+    "Normal equations": normal_equations,
+    "One batch step": batch_step,
+    "One SGD pass": sgd_pass,
+  };
+  const cells = Object.entries(methods).map(([name, /** @type {number[]} */ seconds]) => [
+    name,
+    ...seconds.map((/** @type {number} */ time) => `${number(1000 * time, 3)} ms`),
+    `${number(seconds.at(-1) / seconds[0], 3)}×`,
+  ]);
+  return [
+    table("Growth", ["Features", ...features.map(count), "Grew by"], cells),
+    h(
+      "small",
+      {},
+      `Timed just now on the server, on ${count(rows)} rows. Descent needs many steps or passes, and the normal equations only one solve.`,
+    ),
+  ];
+}
+
+function openCompare() {
+  if (!state.run) return;
+  const closing = new AbortController();
+  const [results, timings] = [h("div", { class: "group" }), h("div", { class: "group" })];
+  const measure = () => whenReady(timings, post("api/growth", {}, closing.signal), growth);
+  timings.append(h("button", { onclick: measure }, "Measure it"));
+  const content = [
+    results,
+    h("h3", {}, "How does the work grow with the number of features?"),
+    timings,
+  ];
+  openDialog("Compare", content, { wide: true }).addEventListener("close", () => closing.abort());
+  whenReady(
+    results,
+    post("api/compare", { experiment: state.run.experiment }, closing.signal),
+    comparison,
+  );
+}
+
+addHeaderButton("compare", "Compare", openCompare);

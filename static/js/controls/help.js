@@ -1,0 +1,36 @@
+/** What the page shows, and the keys that work right now. */
+
+import { h } from "../core/dom.js";
+import { activeKeys } from "../core/keys.js";
+import { openDialog } from "../ui/popups.js";
+
+const SYMBOLS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", "Shift+": "⇧ " };
+
+/** @param {string} key */
+function keyCap(key) {
+  let text = key.length === 1 ? key.toUpperCase() : key;
+  for (const [name, symbol] of Object.entries(SYMBOLS)) text = text.replace(name, symbol);
+  return h("kbd", {}, text);
+}
+
+export function showHelp() {
+  openDialog("Help and keys", [
+    h(
+      "p",
+      {},
+      "Gradient descent fits a model by taking small steps down its cost J. Batch descent reads ",
+      "every example before each step, so its path is smooth and each step is dear. Stochastic ",
+      "gradient descent (SGD) steps after every example, so it is cheap and it wanders.",
+    ),
+    h("p", {}, "Set the clock to “examples read” to compare them by the work that they do."),
+    h(
+      "dl",
+      { class: "keys" },
+      activeKeys().flatMap(({ keys, label }) => [
+        h("dt", {}, keys.map(keyCap)),
+        h("dd", {}, label),
+      ]),
+    ),
+    h("p", {}, h("a", { href: "api/docs" }, "The REST API"), " runs the same experiments."),
+  ]);
+}

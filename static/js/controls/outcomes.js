@@ -1,0 +1,75 @@
+/** How each path ended, in words, with a one-click fix where the server knows one. */
+
+import { h } from "../core/dom.js";
+import { count, number, sentence } from "../core/format.js";
+import { indexOf } from "../core/player.js";
+import { changeExperiment } from "../core/scene.js";
+import { on, state } from "../core/store.js";
+import { dismiss, notify } from "../ui/notices.js";
+
+/** Whether a divergence in this run has been explained. */
+let explained = false;
+
+/** @param {Path} path */
+const hasEnded = (path) => path.result !== null && indexOf(path) === path.trace.step.length - 1;
+
+/**
+ * "Converged at step 212", once the playhead is there.
+ * @param {Path} path
+ */
+export function outcomeAtPlayhead(path) {
+  if (!path.result || !hasEnded(path)) return "";
+  const { status, steps, accuracy } = path.result;
+  const share =
+    accuracy == null || status === "diverged" ? "" : `${number(100 * accuracy, 3)}% right`;
+  if (status === "finished") return share && `Finished, ${share}`;
+  return `${sentence(status)} at step ${count(steps)}${share && `, ${share}`}`;
+}
+
+/** @param {number} i Shows the server's account of how a path ended. */
+export function explain(i) {
+  const path = state.run?.paths[i];
+  if (!path?.result) return;
+  const { message, fix, status } = path.result;
+  const run = () =>
+    changeExperiment(
+      (draft) => {
+        Object.assign(draft.optimizers[i], fix?.optimizer);
+        Object.assign(draft, fix?.experiment);
+      },
+      { playback: "play" },
+    );
+  notify(`${path.label}: ${message}`, {
+    key: `outcome ${i}`,
+    kind: status === "diverged" ? "error" : "info",
+    sticky: true,
+    action: fix && { label: fix.label, run },
+  });
+}
+
+const spoken = h("p", { class: "unseen", role: "status" });
+document.body.append(spoken);
+
+on("run", () => {
+  for (let i = 0; i < state.catalog.limits.optimizers; i++) dismiss(`outcome ${i}`);
+  explained = false;
+});
+
+on(["playhead", "done", "settled"], () => {
+  const paths = state.run?.paths ?? [];
+  // One explanation at a time leaves the picture visible. The cards lead to the others.
+  const i = paths.findIndex((path) => path.result?.status === "diverged" && hasEnded(path));
+  if (i < 0 || explained || state.adjusting) return;
+  explained = true;
+  explain(i);
+});
+
+// A screen reader hears where the paths stand whenever they come to rest.
+on("rest", () => {
+  const sentences = state.run?.paths.map((path) => {
+    const k = indexOf(path);
+    const theta = path.trace.theta[k]?.slice(0, 4).map((value) => number(value));
+    return `${path.label}: step ${path.trace.step[k]}, cost ${number(path.trace.cost[k])}, θ ${theta?.join(", ")}.`;
+  });
+  spoken.textContent = sentences?.join(" ") ?? "";
+});

@@ -1,0 +1,181 @@
+/**
+ * Changing the scene. A change takes effect only once the server has accepted it, so a refused one
+ * leaves the screen alone. One request is in flight at a time, and the latest waiting one wins.
+ */
+
+import { dismiss, notify } from "../ui/notices.js";
+import { ApiError } from "./api.js";
+import { cue } from "./player.js";
+import { absorb, createRun } from "./run.js";
+import { emit, state } from "./store.js";
+import { startRun } from "./stream.js";
+import { tidyView } from "./view.js";
+
+/** A run that ends within this time appears whole. A longer one appears as it streams. */
+const PATIENCE_MS = 150;
+
+/**
+ * @typedef {{ ok: boolean, error: ApiError | null }} Outcome Neither, if a later change won.
+ * @typedef {object} Options
+ * @property {import("./player.js").Cue} [playback] Where the playhead goes.
+ * @property {boolean} [quiet] The caller shows a refusal itself.
+ * @typedef {Options & { experiment: Experiment, view?: View, sent?: number,
+ *   resolve: (outcome: Outcome) => void }} Request
+ */
+
+/** @type {Request | null} */
+let inFlight = null;
+/** @type {Request | null} */
+let queued = null;
+let queueTimer = 0;
+
+/** The experiment last asked for, which controls show and edit. */
+export const wanted = () => (queued ?? inFlight ?? state.scene).experiment;
+
+/**
+ * Replaces the experiment and the view, and plays from the start unless told otherwise.
+ * @param {{ experiment: Experiment, view?: View }} scene
+ * @param {Options} [options]
+ */
+export function setScene({ experiment, view }, options) {
+  const { at, ...rest } = tidyView(view);
+  return ask(structuredClone(experiment), { playback: at ?? "play", ...options }, rest);
+}
+
+/**
+ * Edits a copy of the experiment and runs it. The whole paths show unless told otherwise.
+ * @param {(draft: Experiment & { optimizers: Optimizer[] }) => void} edit
+ * @param {Options} [options]
+ */
+export function changeExperiment(edit, options) {
+  const { optimizers = [], standardize } = /** @type {Experiment} */ (state.run?.experiment ?? {});
+  // Stating a rate changes the default for `standardize`, so the value in use is pinned first.
+  const draft = structuredClone({ optimizers, standardize, ...wanted() });
+  edit(draft);
+  return ask(draft, { playback: "end", ...options });
+}
+
+/**
+ * As changeExperiment, under a moving hand: frames hold still until `settle()`.
+ * @param {Parameters<typeof changeExperiment>[0]} edit
+ */
+export function adjust(edit) {
+  state.adjusting = true;
+  return changeExperiment(edit);
+}
+
+export function settle() {
+  if (!state.adjusting) return;
+  state.adjusting = false;
+  emit("settled");
+}
+
+/**
+ * Changes how the experiment is shown, at once. An undefined value removes its key.
+ * @param {View} patch
+ */
+export function changeView(patch) {
+  for (const holder of [state.scene, inFlight, queued]) {
+    if (holder?.view) holder.view = tidyView({ ...holder.view, ...patch });
+  }
+  emit("view");
+}
+
+/**
+ * @param {Experiment} experiment
+ * @param {Options} options
+ * @param {View} [view]
+ * @returns {Promise<Outcome>}
+ */
+function ask(experiment, options, view = (queued ?? inFlight)?.view) {
+  return new Promise((resolve) => {
+    queued?.resolve({ ok: false, error: null });
+    queued = { ...options, experiment, view, resolve };
+    const waited = performance.now() - (inFlight?.sent ?? Number.NEGATIVE_INFINITY);
+    clearTimeout(queueTimer);
+    if (waited > 2 * PATIENCE_MS) sendQueued();
+    else queueTimer = setTimeout(sendQueued, 2 * PATIENCE_MS - waited);
+  });
+}
+
+function sendQueued() {
+  clearTimeout(queueTimer);
+  inFlight?.resolve({ ok: false, error: null });
+  [inFlight, queued] = [queued, null];
+  state.waiting = inFlight !== null;
+  emit("waiting");
+  if (!inFlight) return;
+  inFlight.sent = performance.now();
+  startRun(inFlight.experiment, receiver(inFlight));
+}
+
+/**
+ * Handles one request's messages.
+ * @param {Request} request
+ */
+function receiver(request) {
+  /** @type {Run} */
+  let run;
+  const showIfWaiting = () => request === inFlight && show(request, run);
+  return (/** @type {Json} */ message) => {
+    if (message.type === "error") return refuse(request, new ApiError(message, message.status));
+    if (message.type === "started") {
+      run = createRun(message);
+      if (request === inFlight) setTimeout(showIfWaiting, PATIENCE_MS);
+      else replaceRun(run); // The connection dropped, and the same run has started over.
+      return;
+    }
+    absorb(run, message);
+    if (run === state.run) emit(message.type);
+    else if (run.done) showIfWaiting();
+  };
+}
+
+/** @param {Run} run */
+function replaceRun(run) {
+  state.run = run;
+  emit("run");
+}
+
+/**
+ * @param {Request} request
+ * @param {Run} run
+ */
+function show(request, run) {
+  state.scene = { experiment: request.experiment, view: request.view ?? state.scene.view };
+  state.run = run;
+  if (request.view) state.landscape = null; // A new scene is framed afresh.
+  inFlight = null;
+  sendQueued();
+  dismiss("refusal");
+  cue(request.playback ?? "keep");
+  emit("scene", "run");
+  if (request.view) emit("view");
+  if (run.done) emit("done");
+  request.resolve({ ok: true, error: null });
+}
+
+/**
+ * @param {Request} request
+ * @param {ApiError} error
+ */
+function refuse(request, error) {
+  const wasShown = request !== inFlight;
+  if (wasShown || !request.quiet) notify(error.message, { key: "refusal", kind: "error" });
+  request.resolve({ ok: false, error });
+  if (!wasShown) {
+    inFlight = null;
+    sendQueued();
+    emit("scene"); // Controls go back to the scene on screen.
+  }
+  const { run } = state;
+  if (!run || run.done || inFlight) return;
+  if (wasShown) {
+    absorb(run, { type: "done", stopped: true });
+    emit("done");
+  } else {
+    // The refused request ended the run on screen before it was complete.
+    const { experiment } = state.scene;
+    startRun(experiment, receiver({ experiment, resolve() {} }));
+  }
+}

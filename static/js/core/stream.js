@@ -1,0 +1,76 @@
+/** The socket that runs experiments. It connects when needed, and again after a lost server. */
+
+import { notify } from "../ui/notices.js";
+import { socketUrl } from "./api.js";
+
+/** @type {WebSocket | null} */
+let socket = null;
+/** @type {{ experiment: Experiment, receive: (message: Json) => void } | null} */
+let active = null;
+/** The server numbers a socket's runs from 1. */
+let started = 0;
+let failures = 0;
+let retry = 0;
+let dismissNotice = () => {};
+
+/**
+ * Starts a run in place of the one before. If the connection drops, the run starts over and
+ * `receive` gets a second "started".
+ * @param {Experiment} experiment
+ * @param {(message: Json) => void} receive
+ */
+export function startRun(experiment, receive) {
+  active = { experiment, receive };
+  sendActive();
+}
+
+/** Ends the run that is computing, and keeps its paths so far. */
+export function stopRun() {
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ type: "stop" }));
+}
+
+function sendActive() {
+  clearTimeout(retry);
+  if (!active) return;
+  socket ??= connect();
+  if (socket.readyState !== WebSocket.OPEN) return;
+  started += 1;
+  socket.send(JSON.stringify({ type: "start", experiment: active.experiment }));
+}
+
+/**
+ * @param {number} seconds
+ * @param {string} reason
+ */
+function retryAfter(seconds, reason) {
+  dismissNotice = notify(reason, { key: "connection", sticky: true });
+  retry = setTimeout(sendActive, seconds * 1000 * (1 + Math.random() / 2));
+}
+
+function connect() {
+  const opened = new WebSocket(socketUrl("api/stream"));
+  started = 0;
+  opened.onopen = sendActive;
+  opened.onmessage = (event) => handle(JSON.parse(event.data));
+  opened.onclose = (event) => {
+    socket = null;
+    if (!active) return;
+    if (event.code === 1009) {
+      const message = "This experiment is too large to send. Upload its data as a table.";
+      return handle({ type: "error", run: started, status: 413, message });
+    }
+    retryAfter(Math.min(0.25 * 2 ** failures++, 3), "The server is out of reach. Reconnecting…");
+  };
+  return opened;
+}
+
+/** @param {Json} message */
+function handle(message) {
+  if (!active || (message.run ?? started) !== started) return;
+  if (message.retry_after) return retryAfter(message.retry_after, message.message);
+  failures = 0;
+  dismissNotice();
+  const { receive } = active;
+  if (message.type === "done" || message.type === "error") active = null;
+  receive(message);
+}

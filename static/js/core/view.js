@@ -1,0 +1,34 @@
+/** A view may come from anyone's link or file, so the page's own keys are checked on the way in. */
+
+export const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
+export const PANEL_IDS = ["surface", "contours", "data", "cost"];
+
+/** @param {any} n */
+const isIndex = (n) => Number.isInteger(n) && n >= 0;
+
+/** @type {Map<string, (value: any) => boolean>} */
+const CHECKS = new Map(
+  Object.entries({
+    clock: (value) => value === "steps" || value === "examples",
+    cost: (value) => value === "excess" || value === "plain",
+    focus: (value) => PANEL_IDS.includes(value),
+    axes: (value) => Array.isArray(value) && value.length === 2 && value.every(isIndex),
+    eye: (value) => [value.x, value.y, value.z].every(Number.isFinite),
+    speed: (value) => SPEEDS.includes(value),
+    shade: isIndex,
+    at: (value) => Number.isFinite(value) && value >= 0,
+  }),
+);
+
+/**
+ * Drops empty keys and values that make no sense. Other features' keys pass through.
+ * @param {View | undefined} view
+ * @returns {View}
+ */
+export function tidyView(view) {
+  return Object.fromEntries(
+    Object.entries(view ?? {}).filter(
+      ([key, value]) => value != null && (CHECKS.get(key)?.(value) ?? true),
+    ),
+  );
+}

@@ -1,0 +1,123 @@
+/** Flat figures. Margins and ranges are ours, so the canvas knows where Plotly puts each point. */
+
+import { plotText } from "../core/format.js";
+import { theme } from "../core/theme.js";
+
+/**
+ * @typedef {object} Axis
+ * @property {Pair} range In the data's units, also on a log axis.
+ * @property {string} title
+ * @property {boolean} [log]
+ * @property {Json} [extra] More of Plotly's axis settings.
+ */
+
+/**
+ * The plotting area in a panel of this size.
+ * @param {{ width: number, height: number }} size
+ * @returns {Box}
+ */
+export function plotBox({ width, height }) {
+  const ems = (/** @type {number} */ n) => Math.round(n * theme.font);
+  return { left: ems(4.7), top: ems(0.3), right: width - ems(1.3), bottom: height - ems(3.3) };
+}
+
+/**
+ * @param {Axis} axis
+ * @param {number} from The pixel at the start of its range.
+ * @param {number} to
+ */
+function scale({ range, log }, from, to) {
+  // Zero and below lie far off the end of a log axis.
+  const warp = log ? (/** @type {number} */ v) => Math.log10(Math.max(v, 1e-300)) : Number;
+  const [low, high] = range.map(warp);
+  const slope = (to - from) / (high - low);
+  return {
+    range: [low, high],
+    toPixel: (/** @type {number} */ value) => from + (warp(value) - low) * slope,
+    toData(/** @type {number} */ pixel) {
+      const warped = low + (pixel - from) / slope;
+      return log ? 10 ** warped : warped;
+    },
+  };
+}
+
+/**
+ * @param {Axis} axis
+ * @param {number[]} range
+ * @param {number} room Its length over the space that one tick label needs.
+ */
+function axisLayout({ title, log, extra }, range, room) {
+  return {
+    type: log ? "log" : "linear",
+    range,
+    title: { text: plotText(title), standoff: theme.font / 3, font: { size: theme.font } },
+    nticks: Math.min(Math.round(room) + 2, 9),
+    ...(log && { dtick: Math.ceil((range[1] - range[0]) / Math.max(room, 2)) }),
+    exponentformat: log ? "power" : "SI",
+    tickangle: 0,
+    ticklabelstandoff: 3,
+    gridcolor: theme.grid,
+    zeroline: false,
+    fixedrange: true,
+    automargin: false,
+    ...extra,
+  };
+}
+
+/**
+ * @param {{ width: number, height: number }} size
+ * @param {Axis} x
+ * @param {Axis} y
+ * @returns {import("./panel.js").Figure}
+ */
+export function flatFigure(size, x, y) {
+  const box = plotBox(size);
+  const [across, up] = [scale(x, box.left, box.right), scale(y, box.bottom, box.top)];
+  return {
+    traces: [],
+    stamp: [x, y],
+    layout: {
+      margin: { l: box.left, t: box.top, r: size.width - box.right, b: size.height - box.bottom },
+      dragmode: false,
+      xaxis: axisLayout(x, across.range, (box.right - box.left) / (6 * theme.font)),
+      yaxis: axisLayout(y, up.range, (box.bottom - box.top) / (3 * theme.font)),
+    },
+    mapping: () => ({
+      box,
+      toPixel: (a, b) => [across.toPixel(a), up.toPixel(b)],
+      toData: (px, py) => [across.toData(px), up.toData(py)],
+    }),
+  };
+}
+
+/**
+ * The smallest and largest of the finite values.
+ * @param {Iterable<number | null>} values
+ * @returns {Pair}
+ */
+export function extent(values) {
+  let [low, high] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+  for (const value of values) {
+    if (value === null || !Number.isFinite(value)) continue;
+    [low, high] = [Math.min(low, value), Math.max(high, value)];
+  }
+  return low <= high ? [low, high] : [0, 1];
+}
+
+/**
+ * Widens a range by a share of its length at each end. A single value gets some room too.
+ * @param {Pair} range
+ * @param {number} share
+ * @returns {Pair}
+ */
+export function padded([low, high], share) {
+  const margin = (high - low) * share || Math.abs(low) / 2 || 1;
+  return [low - margin, high + margin];
+}
+
+/**
+ * @param {Pair} range
+ * @param {number} n
+ */
+export const spaced = ([low, high], n) =>
+  Array.from({ length: n }, (_, i) => low + ((high - low) * i) / (n - 1));

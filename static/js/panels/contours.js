@@ -1,0 +1,169 @@
+/** The cost from above, at equal scale on both axes, with a start that can be dragged. */
+
+import { h } from "../core/dom.js";
+import { rounded } from "../core/format.js";
+import { startOf } from "../core/run.js";
+import { adjust, settle, wanted } from "../core/scene.js";
+import { state } from "../core/store.js";
+import { theme } from "../core/theme.js";
+import { flatFigure, plotBox } from "./axes.js";
+import { drawLandmarks, gridFetcher, landmarkPixels } from "./grid.js";
+import { label } from "./ink.js";
+import { isToScale, project, slide, widened } from "./landscape.js";
+import { Lines } from "./lines.js";
+import { PATHS_ORDER, Panel } from "./panel.js";
+
+const LEVELS = 13;
+const fetchGrid = gridFetcher();
+
+/** @type {Plane} The plane on screen, which trails the store's while its grid is on the way. */
+let plane;
+
+export const contours = new Panel("contours", { figure, traces: (run) => lines.traces(run) });
+
+/** @type {Lines} */
+const lines = new Lines(
+  contours,
+  (run) =>
+    run.paths.map((path, i) => ({
+      path,
+      label: path.label,
+      color: theme.paths[i],
+      points: path.trace.theta.map((theta) => project(plane, theta)),
+    })),
+  { dots: true, arrows: true, avoid: (pen) => landmarks(pen).concat([startLabelAt(pen)]) },
+);
+
+/**
+ * Widens the landscape to the panel's shape, so that a unit is as long on both axes.
+ * @param {Landscape} landscape
+ */
+function fitted(landscape) {
+  if (!isToScale(landscape)) return landscape;
+  const { x, y } = landscape;
+  const { left, right, top, bottom } = plotBox(contours);
+  const unit = Math.max((x[1] - x[0]) / (right - left), (y[1] - y[0]) / (bottom - top));
+  return {
+    ...landscape,
+    x: widened(x, unit * (right - left)),
+    y: widened(y, unit * (bottom - top)),
+  };
+}
+
+/** @param {Run} run */
+async function figure(run) {
+  if (state.landscape?.key !== run.key) return null;
+  const landscape = fitted(state.landscape);
+  const grid = await fetchGrid(run, landscape, 101);
+  // On a bowl, the square root spaces the rings evenly.
+  const level = (/** @type {number | null} */ z) =>
+    z === null ? null : ((z - grid.low) / (grid.high - grid.low)) ** (grid.steep ? 0.25 : 0.5);
+  const extra = { showgrid: false, ticks: "outside", ticklen: 3, tickcolor: theme.dot };
+  const [x, y] = [landscape.x, landscape.y].map((range, axis) => ({
+    range,
+    title: landscape.plane.labels[axis],
+    extra,
+  }));
+  const flat = flatFigure(contours, x, y);
+  flat.traces.push({
+    type: "contour",
+    x: grid.x,
+    y: grid.y,
+    z: grid.z.map((row) => row.map(level)),
+    contours: { start: 1 / LEVELS, end: 0.999, size: 1 / LEVELS },
+    colorscale: [
+      [0, theme.low],
+      [1, theme.high],
+    ],
+    line: { color: theme.contour, width: 0.7 * theme.scale },
+    connectgaps: false,
+    showscale: false,
+    hoverinfo: "skip",
+  });
+  const notes = [
+    landscape.slice && "a slice",
+    grid.estimate && "estimated from a sample",
+    !isToScale(landscape) && "axes not to scale",
+    "drag the start",
+  ];
+  const onShown = () => {
+    plane = landscape.plane;
+    contours.setHeading("From above", notes.filter(Boolean).join(" · "));
+  };
+  return { ...flat, stamp: [landscape, grid.estimate], key: run.key, onShown };
+}
+
+/** @param {Pen} pen */
+const landmarks = (pen) => landmarkPixels(pen.run, plane, (point) => pen.toPixel(...point));
+
+/**
+ * On the side away from the middle, where the paths are not heading.
+ * @param {Pen} pen
+ * @returns {Pair}
+ */
+function startLabelAt(pen) {
+  const [x, y] = landmarks(pen)[0] ?? [0, 0];
+  const { top, bottom } = pen.box;
+  const gap = 9 * theme.scale + 0.8 * theme.font;
+  const below = y > (top + bottom) / 2 ? y + 1.5 * gap < bottom : y - 1.5 * gap < top;
+  return [x, y + (below ? gap : -gap)];
+}
+
+const handle = h("button", {
+  class: "start-handle",
+  "aria-label": "Start of the paths. Move it with the arrow keys.",
+  hidden: true,
+  onkeydown: nudge,
+  onkeyup: settle,
+  onblur: settle,
+});
+contours.body.append(handle);
+
+contours.addLayer((pen) => lines.draw(pen), PATHS_ORDER);
+contours.addLayer((pen) => {
+  const pixels = landmarks(pen);
+  handle.hidden = !pixels.length;
+  if (handle.hidden) return;
+  drawLandmarks(pen, pixels, 8);
+  label(pen, startLabelAt(pen), "Start", theme.ink);
+  handle.style.translate = `${pixels[0][0]}px ${pixels[0][1]}px`;
+}, PATHS_ORDER + 1);
+
+/** The start last asked for, which may be ahead of the one on screen. */
+function currentStart() {
+  const { start } = wanted();
+  return Array.isArray(start) ? start : state.run && startOf(state.run);
+}
+
+/** @param {Pair} to */
+function moveStart(to) {
+  const start = currentStart();
+  if (start?.length !== plane.u.length) return;
+  adjust((draft) => {
+    draft.start = slide(plane, start, to).map((value) => rounded(value, 6));
+  });
+}
+
+/** @param {KeyboardEvent} event */
+function nudge(event) {
+  const way = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[
+    event.key
+  ];
+  const [start, { mapping }] = [currentStart(), contours];
+  if (!way || !start || !mapping?.toData) return;
+  event.preventDefault();
+  const [px, py] = mapping.toPixel(...project(plane, start));
+  moveStart(mapping.toData(px + 8 * way[0], py + 8 * way[1]));
+}
+
+contours.addPointer({
+  down({ x, y, event }) {
+    // A mouse can put the start anywhere. A finger has to take hold of it, or the page could not scroll.
+    const held = event.target === handle;
+    if (event.button !== 0 || !(held || event.pointerType === "mouse")) return false;
+    if (!held) moveStart([x, y]);
+    return true;
+  },
+  move: ({ x, y }) => moveStart([x, y]),
+  up: settle,
+});

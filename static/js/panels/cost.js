@@ -1,0 +1,119 @@
+/** The cost along the clock: J itself, or J − J* on a log axis where the minimum is known. */
+
+import { h } from "../core/dom.js";
+import { clock, end, timesOf } from "../core/player.js";
+import { changeView } from "../core/scene.js";
+import { on, state } from "../core/store.js";
+import { theme } from "../core/theme.js";
+import { extent, flatFigure, padded } from "./axes.js";
+import { Lines } from "./lines.js";
+import { PATHS_ORDER, Panel } from "./panel.js";
+
+/** Powers of ten on the log axis. Batch descent would go on down to rounding error. */
+const DECADES = 7;
+
+/** What the y axis subtracts from J, and the left end of the x axis. */
+let shown = { minimum: 0, origin: 0 };
+
+export const cost = new Panel("cost", { figure, traces: (run) => lines.traces(run) });
+
+/** @param {Run} run A held-out or sampled cost can fall below J*, so it has no place on that axis. */
+const hasExcess = ({ optimum, problem }) =>
+  optimum !== null && !problem.held_out_rows && !(problem.costs_from_sample && !optimum.estimate);
+
+/**
+ * Where a time and a cost go on this panel, in the units of its axes.
+ * @param {number} time
+ * @param {number} value
+ * @returns {Pair}
+ */
+export const costPoint = (time, value) => [Math.max(time, shown.origin), value - shown.minimum];
+
+/**
+ * On the examples clock a cost holds until the next step is complete, which makes a staircase.
+ * @param {Path} path
+ * @param {number[]} costs
+ */
+function points(path, costs) {
+  const times = timesOf(path);
+  const corners = costs.map((value, k) => costPoint(times[k], value ?? Number.NaN));
+  if (clock() === "steps" || path.budget.batch_rows === 1) return { points: corners };
+  return {
+    points: corners.flatMap((corner, k) =>
+      k ? [[corner[0], corners[k - 1][1]], corner] : [corner],
+    ),
+    vertexOf: corners.map((_, k) => 2 * k),
+  };
+}
+
+/** @type {Lines} */
+const lines = new Lines(cost, (run) =>
+  run.paths.flatMap((path, i) => {
+    const line = { path, color: theme.paths[i] };
+    return [
+      { ...line, label: path.label, ...points(path, path.trace.cost) },
+      { ...line, label: "held out", faint: true, ...points(path, path.trace.held_out_cost) },
+    ];
+  }),
+);
+
+/**
+ * @param {Run} run
+ * @param {number | null} minimum
+ * @returns {import("./axes.js").Axis}
+ */
+function costAxis(run, minimum) {
+  const diverged = (/** @type {Path} */ path) => path.result?.status === "diverged";
+  const costs = run.paths.flatMap((path) =>
+    diverged(path) ? path.trace.cost.slice(0, 1) : path.trace.cost.concat(path.trace.held_out_cost),
+  );
+  const [low, high] = extent(costs);
+  // A diverging path gets room to be seen rising.
+  const headroom = run.paths.some(diverged);
+  if (minimum === null) {
+    const floor = Math.min(low, run.optimum?.cost ?? low);
+    return { title: "J", range: padded([floor, high + (headroom ? Math.abs(high) : 0)], 0.06) };
+  }
+  const top = Math.max(high - minimum, 1e-30) * (headroom ? 1000 : 2.5);
+  const bottom = Math.max(
+    run.done ? (low - minimum) / 2 : 0,
+    top / 10 ** (DECADES + 2 * +headroom),
+  );
+  return { title: "J − J*", log: true, range: [Math.min(bottom, top / 100), top] };
+}
+
+/** @param {Run} run */
+async function figure(run) {
+  if (state.adjusting && cost.figure) {
+    // The axes hold still under the hand, though J* moves with the data.
+    if (shown.minimum) shown.minimum = run.optimum?.cost ?? 0;
+    return null;
+  }
+  const excess = hasExcess(run) && state.scene.view.cost !== "plain";
+  const minimum = excess ? (run.optimum?.cost ?? null) : null;
+  const last = Math.max(end(), 1);
+  const log = last > 2000 || (clock() === "examples" && last > 100);
+  const origin = log ? 0.7 : 0;
+  const title = clock() === "steps" ? "step" : "examples read";
+  const x = { title, log, range: /** @type {Pair} */ ([origin, last * (log ? 1.2 : 1.015)]) };
+  const flat = flatFigure(cost, x, costAxis(run, minimum));
+  const hint = run.problem.costs_from_sample ? "estimated from a sample" : "";
+  const onShown = () => {
+    shown = { minimum: minimum ?? 0, origin };
+    cost.setHeading(excess ? "Cost above the minimum" : "Cost", hint);
+  };
+  return { ...flat, stamp: [flat.stamp, minimum, hint], onShown };
+}
+
+const switcher = h("button", {
+  class: "quiet small",
+  hidden: true,
+  onclick: () => changeView({ cost: state.scene.view.cost === "plain" ? undefined : "plain" }),
+});
+cost.tools.append(switcher);
+on(["run", "view"], () => {
+  switcher.hidden = !state.run || !hasExcess(state.run);
+  switcher.textContent = state.scene.view.cost === "plain" ? "Show J − J*" : "Show J";
+});
+on("points", cost.refresh);
+cost.addLayer((pen) => lines.draw(pen), PATHS_ORDER);

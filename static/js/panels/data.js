@@ -1,0 +1,140 @@
+/** The data, and what each optimizer's θ makes of it. */
+
+import { post } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { count, number, plotText } from "../core/format.js";
+import { rememberLast } from "../core/pacing.js";
+import { changeView } from "../core/scene.js";
+import { on, state } from "../core/store.js";
+import { faded, theme } from "../core/theme.js";
+import { rebuilt, selectField } from "../ui/fields.js";
+import { flatFigure } from "./axes.js";
+import { chooseFit } from "./fits.js";
+import { PATHS_ORDER, Panel, sizeCanvas } from "./panel.js";
+import { predictor } from "./predictions.js";
+
+const SAMPLE_ROWS = 500;
+const rememberSample = rememberLast();
+const rememberPredictor = rememberLast();
+
+/** @type {{ sample: Sample, fit: import("./fits.js").Fit, predict: import("./predictions.js").Predictor }} */
+let shown;
+/** The examples, drawn once for each mapping. */
+const scatter = { canvas: h("canvas"), mapping: /** @type {unknown} */ (null) };
+/** @type {(number[] | undefined)[]} Each path's predictions, for the frame being drawn. */
+let values = [];
+
+export const data = new Panel("data", { figure, traces });
+
+/** The rows on show, and how they are drawn: "curve", "regions" or "agreement". */
+export const dataShown = () => shown && { sample: shown.sample, kind: shown.fit.kind };
+
+/** @param {Run} run */
+async function figure(run) {
+  if (run.problem.task === "surface") return null;
+  const { experiment, key } = run;
+  const sample = /** @type {Sample} */ (
+    await rememberSample(key, () => post("api/sample", { experiment, size: SAMPLE_ROWS }))
+  );
+  const fit = chooseFit(run.problem, sample, state.adjusting ? shown?.fit : undefined);
+  const predict = /** @type {import("./predictions.js").Predictor} */ (
+    await rememberPredictor([key, fit.x, fit.y], () =>
+      predictor(run, fit.inputs, () => data.repaint()),
+    )
+  );
+  const notes = [
+    fit.hint,
+    sample.index.length < sample.rows &&
+      `${count(sample.index.length)} of ${count(sample.rows)} rows`,
+    run.problem.held_out_rows > 0 && "hollow points are held out",
+  ];
+  const onShown = () => {
+    shown = { sample, fit, predict };
+    shading.hidden = fit.kind !== "regions";
+    data.setHeading(fit.title, notes.filter(Boolean).join(" · "));
+  };
+  return { ...flatFigure(data, fit.x, fit.y), key, onShown };
+}
+
+/** @param {number} k */
+const colorOf = (k) => (state.run?.problem.classes ? theme.classes[shown.sample.y[k]] : theme.dot);
+
+/**
+ * Class 1 is drawn as squares, so that colour is not the only difference.
+ * @param {Pen} pen
+ */
+function drawExamples({ ctx, toPixel, run }) {
+  const { sample, fit } = shown;
+  const radius = (sample.y.length > 60 ? 2.3 : 3.6) * theme.scale;
+  ctx.lineWidth = 1.2 * theme.scale;
+  for (const [k, place] of fit.examples.entries()) {
+    const [x, y] = toPixel(...place);
+    ctx.beginPath();
+    if (run.problem.classes && sample.y[k])
+      ctx.rect(x - radius, y - radius, 2 * radius, 2 * radius);
+    else ctx.arc(x, y, radius, 0, 2 * Math.PI);
+    ctx.fillStyle = ctx.strokeStyle = faded(colorOf(k), 0.85);
+    if (sample.held_out[k]) ctx.stroke();
+    else ctx.fill();
+  }
+}
+
+data.addLayer((pen) => {
+  values = shown.predict(pen.run);
+  shown.fit.shade?.(pen, values[state.scene.view.shade ?? 0] ?? values[0]);
+}, 10);
+
+data.addLayer((pen) => {
+  if (pen.exporting) return drawExamples(pen);
+  if (scatter.mapping !== pen.toPixel) {
+    const ctx = /** @type {CanvasRenderingContext2D} */ (scatter.canvas.getContext("2d"));
+    sizeCanvas(ctx, data.width, data.height, devicePixelRatio);
+    drawExamples({ ...pen, ctx });
+    scatter.mapping = pen.toPixel;
+  }
+  pen.ctx.drawImage(scatter.canvas, 0, 0, data.width, data.height);
+}, 30);
+
+data.addLayer((pen) => {
+  for (const [i, predicted] of values.entries()) {
+    if (predicted) shown.fit.draw(pen, predicted, theme.paths[i]);
+  }
+}, PATHS_ORDER);
+
+/** @param {Run} run */
+function traces(run) {
+  const { sample, fit, predict } = shown;
+  const examples = {
+    x: fit.examples.map(([x]) => x),
+    y: fit.examples.map(([, y]) => y),
+    text: fit.examples.map(
+      (place, k) =>
+        `row ${sample.index[k] + 1}: ${place.map((value) => number(value, 6)).join(", ")}`,
+    ),
+    mode: "markers",
+    marker: { size: 5 * theme.scale, color: fit.examples.map((_, k) => colorOf(k)) },
+    hoverinfo: "text",
+    showlegend: false,
+  };
+  const fits = predict(run).flatMap((predicted, i) => {
+    const [name, color] = [plotText(run.paths[i].label), theme.paths[i]];
+    return predicted ? [{ ...fit.trace(predicted, color), name, hoverinfo: "skip" }] : [];
+  });
+  return [examples, ...fits];
+}
+
+const labels = () => state.run?.paths.map((path) => path.label) ?? [];
+const shading = h("div", { hidden: true });
+shading.append(
+  rebuilt(labels, () => [
+    selectField({
+      label: "Shading",
+      options: labels().map((label, i) => [i, label]),
+      get: () => Math.min(state.scene.view.shade ?? 0, labels().length - 1),
+      set: (shade) => changeView({ shade }),
+      when: () => labels().length > 1,
+    }),
+  ]),
+);
+data.tools.append(shading);
+on("view", () => data.repaint());

@@ -1,0 +1,215 @@
+/** The three ways to draw a model against its data, by how many features there are. */
+
+import { h } from "../core/dom.js";
+import { plotText } from "../core/format.js";
+import { faded, theme } from "../core/theme.js";
+import { extent, padded, spaced } from "./axes.js";
+import { between, polyline } from "./ink.js";
+
+const CURVE_POINTS = 160;
+const REGION_SIDE = 44;
+
+/**
+ * @typedef {import("./axes.js").Axis} Axis
+ * @typedef {object} Fit
+ * @property {"curve" | "regions" | "agreement"} kind
+ * @property {string} title
+ * @property {string} hint
+ * @property {Axis} x
+ * @property {Axis} y
+ * @property {Pair[]} examples Where the sample's rows go.
+ * @property {number[][]} inputs Where the model has to be evaluated.
+ * @property {(pen: Pen, values: number[], color: string) => void} draw
+ * @property {(values: number[], color: string) => Json} trace The same, for Plotly.
+ * @property {(pen: Pen, values: number[] | undefined) => void} [shade] Under the examples.
+ */
+
+/**
+ * @param {Problem} problem
+ * @param {Sample} sample
+ * @param {Fit} [held] A fit whose axes should stay as they are.
+ * @returns {Fit}
+ */
+export function chooseFit(problem, sample, held) {
+  const features = problem.x_names.length;
+  if (features === 1) return curve(problem, sample, held?.kind === "curve" ? held : undefined);
+  if (features > 2 || !problem.classes) return agreement(problem, sample);
+  return regions(problem, sample, held?.kind === "regions" ? held : undefined);
+}
+
+/**
+ * @param {string} title
+ * @param {number[]} values
+ * @returns {Axis}
+ */
+const axisOver = (title, values, margin = 0.06) => ({
+  title,
+  range: padded(extent(values), margin),
+});
+
+/**
+ * @param {Problem} problem
+ * @param {Sample} sample
+ * @returns {Axis}
+ */
+function outcomeAxis({ classes, y_name }, sample) {
+  if (!classes) return axisOver(y_name, sample.y, 0.12);
+  const title = `P(${classes[1] === "1" ? `${y_name} = 1` : classes[1]})`;
+  return { title, range: [-0.1, 1.1], extra: { tickvals: [0, 0.5, 1] } };
+}
+
+/**
+ * One feature: each θ is a curve through the data.
+ * @param {Problem} problem
+ * @param {Sample} sample
+ * @param {Fit} [held]
+ * @returns {Fit}
+ */
+function curve(problem, sample, held) {
+  const x = held?.x ?? axisOver(problem.x_names[0], sample.x.flat());
+  const along = spaced(x.range, CURVE_POINTS);
+  return {
+    kind: "curve",
+    title: problem.classes ? "Data and probability" : "Data and fit",
+    hint: "",
+    x,
+    y: held?.y ?? outcomeAxis(problem, sample),
+    examples: sample.x.map(([value], k) => [value, sample.y[k]]),
+    inputs: along.map((value) => [value]),
+    draw(pen, values, color) {
+      const pixels = values.map((value, k) => pen.toPixel(along[k], value ?? Number.NaN));
+      polyline(pen, pixels, color, 2.2);
+    },
+    trace: (y, color) => ({
+      x: along,
+      y,
+      mode: "lines",
+      line: { color, width: 2.2 * theme.scale },
+    }),
+  };
+}
+
+/**
+ * Two features and two classes: each θ is a boundary, and one is shaded by its probability.
+ * @param {Problem} problem
+ * @param {Sample} sample
+ * @param {Fit} [held]
+ * @returns {Fit}
+ */
+function regions({ x_names, classes }, sample, held) {
+  const axes = x_names.map((name, j) =>
+    axisOver(
+      name,
+      sample.x.map((row) => row[j]),
+    ),
+  );
+  const [x, y] = held ? [held.x, held.y] : axes;
+  const [across, up] = [x, y].map((axis) => spaced(axis.range, REGION_SIDE));
+  const inputs = up.flatMap((b) => across.map((a) => /** @type {Pair} */ ([a, b])));
+  const tile = h("canvas", { width: REGION_SIDE, height: REGION_SIDE });
+  return {
+    kind: "regions",
+    title: "Data and boundary",
+    hint: `● ${classes?.[0]}  ■ ${classes?.[1]}`,
+    x,
+    y,
+    examples: sample.x.map(([a, b]) => [a, b]),
+    inputs,
+    shade: (pen, values) => values && shade(pen, values, tile),
+    draw(pen, values, color) {
+      const pixels = boundary(inputs, values).map((point) => pen.toPixel(...point));
+      polyline(pen, pixels, color, 2.2);
+    },
+    trace(values, color) {
+      const points = boundary(inputs, values);
+      const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
+      return { x: xs, y: ys, mode: "lines", line: { color, width: 2.2 * theme.scale } };
+    },
+  };
+}
+
+/**
+ * Stretches one pixel for each probability over the plot, and lets the canvas smooth them.
+ * @param {Pen} pen
+ * @param {number[]} values
+ * @param {HTMLCanvasElement} tile
+ */
+function shade({ ctx, box }, values, tile) {
+  const tints = theme.classes.map((color) => (color.match(/\d+/g) ?? []).map(Number));
+  const image = new ImageData(REGION_SIDE, REGION_SIDE);
+  for (const [k, p] of values.entries()) {
+    const [row, column] = [REGION_SIDE - 1 - Math.floor(k / REGION_SIDE), k % REGION_SIDE];
+    const pixel = [...tints[Number(p > 0.5)], 130 * Math.abs(p - 0.5)];
+    image.data.set(pixel, 4 * (row * REGION_SIDE + column));
+  }
+  tile.getContext("2d")?.putImageData(image, 0, 0);
+  const [side, width, height] = [REGION_SIDE - 1, box.right - box.left, box.bottom - box.top];
+  ctx.drawImage(tile, 0.5, 0.5, side, side, box.left, box.top, width, height);
+}
+
+/**
+ * Where the probability is one half, as segments with gaps between them (marching squares).
+ * @param {Pair[]} inputs
+ * @param {number[]} values
+ */
+function boundary(inputs, values) {
+  // Log-odds are closer to straight within a cell than probabilities are.
+  const odds = values.map((p) => Math.log((p + 1e-12) / (1 - p + 1e-12)));
+  /** @type {Pair[]} */
+  const points = [];
+  for (let k = 0; k < odds.length - REGION_SIDE; k++) {
+    if (k % REGION_SIDE === REGION_SIDE - 1) continue;
+    const corners = [k, k + 1, k + 1 + REGION_SIDE, k + REGION_SIDE];
+    let crossings = 0;
+    for (let side = 0; side < 4; side++) {
+      const [a, b] = [corners[side], corners[(side + 1) % 4]];
+      if (odds[a] > 0 === odds[b] > 0) continue;
+      points.push(between(inputs[a], inputs[b], odds[a] / (odds[a] - odds[b])));
+      if (++crossings % 2 === 0) points.push([Number.NaN, Number.NaN]);
+    }
+  }
+  return points;
+}
+
+/**
+ * More features than can be drawn: each row's prediction against its true value.
+ * @param {Problem} problem
+ * @param {Sample} sample
+ * @returns {Fit}
+ */
+function agreement(problem, sample) {
+  const { classes, y_name } = problem;
+  const y = outcomeAxis(problem, sample);
+  const named = { tickvals: [0, 1], ticktext: classes?.map(plotText) };
+  // Two classes would make two stacks, so each is spread out by row.
+  const actual = sample.y.map(
+    (value, k) => value + (classes ? 0.6 * (k / sample.y.length - 0.5) : 0),
+  );
+  return {
+    kind: "agreement",
+    title: "Predicted against actual",
+    hint: classes ? "" : "a perfect fit lies on the line",
+    x: classes ? { title: y_name, range: [-0.45, 1.45], extra: named } : { ...y, title: y_name },
+    y: classes ? y : { ...y, title: "predicted" },
+    examples: [],
+    inputs: sample.x,
+    shade(pen) {
+      const diagonal = y.range.map((value) => pen.toPixel(value, value));
+      if (!classes) polyline(pen, diagonal, theme.dot, 1);
+    },
+    draw({ ctx, toPixel }, values, color) {
+      const side = 3.4 * theme.scale;
+      ctx.fillStyle = faded(color, 0.65);
+      for (const [k, value] of values.entries()) {
+        const [px, py] = toPixel(actual[k], value);
+        ctx.fillRect(px - side / 2, py - side / 2, side, side);
+      }
+    },
+    trace: (values, color) => ({
+      x: actual,
+      y: values,
+      mode: "markers",
+      marker: { color, size: 4 },
+    }),
+  };
+}

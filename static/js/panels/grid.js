@@ -1,0 +1,91 @@
+/** The cost over the landscape, and the marks that both of its panels draw. */
+
+import { post } from "../core/api.js";
+import { clamp } from "../core/format.js";
+import { rememberLast } from "../core/pacing.js";
+import { startOf } from "../core/run.js";
+import { extent } from "./axes.js";
+import { dot, star } from "./ink.js";
+import { minimaOf, project } from "./landscape.js";
+
+/**
+ * @typedef {Grid & { low: number, high: number, steep: boolean }} Relief
+ *   A steep one rises so fast that its heights have to be compressed for its floor to show.
+ */
+
+/** Returns a function that fetches a panel's grid, and asks again only when it would differ. */
+export function gridFetcher() {
+  const remembered = rememberLast();
+  /**
+   * @param {Run} run
+   * @param {Landscape} landscape
+   * @param {number} size
+   * @returns {Promise<Relief>}
+   */
+  return (run, { plane: { origin, u, v }, x, y }, size) => {
+    const plane = origin.length === 2 ? undefined : { origin, u, v };
+    const coarse = run.experiment.model.kind === "network";
+    const request = { x_range: x, y_range: y, plane, size: coarse ? Math.round(size / 2) : size };
+    return /** @type {Promise<Relief>} */ (
+      remembered([run.key, request, run.done && run.problem.streamed], async () =>
+        survey(await post("api/surface", { experiment: run.experiment, ...request }), run),
+      )
+    );
+  };
+}
+
+/**
+ * @param {Grid} grid
+ * @param {Run} run
+ * @returns {Relief}
+ */
+function survey(grid, run) {
+  const heights = Float64Array.from(grid.z.flat().filter((z) => z !== null)).sort();
+  const [lowest, high] = extent(heights);
+  const low = Math.min(lowest, run.optimum?.cost ?? lowest);
+  const median = heights[heights.length >> 1];
+  return {
+    ...grid,
+    low,
+    high: high > low ? high : low + 1,
+    steep: high - low > 14 * (median - low),
+  };
+}
+
+/**
+ * The grid's height between its points, or NaN beside a hole.
+ * @param {Grid} grid
+ * @param {Pair} point
+ */
+export function heightAt({ x, y, z }, point) {
+  const [[i, s], [j, t]] = [x, y].map((ticks, axis) => {
+    const place = (point[axis] - ticks[0]) / (ticks[1] - ticks[0]);
+    const cell = clamp(Math.floor(place), 0, ticks.length - 2);
+    return [cell, place - cell];
+  });
+  const along = (/** @type {(number | null)[]} */ row) =>
+    (row[i] ?? Number.NaN) * (1 - s) + (row[i + 1] ?? Number.NaN) * s;
+  return along(z[j]) * (1 - t) + along(z[j + 1]) * t;
+}
+
+/**
+ * The start and then the minima, in pixels.
+ * @param {Run} run
+ * @param {Plane} plane
+ * @param {(point: Pair) => Pair} toPixel
+ */
+export function landmarkPixels(run, plane, toPixel) {
+  const start = startOf(run);
+  return start ? [start, ...minimaOf(run)].map((theta) => toPixel(project(plane, theta))) : [];
+}
+
+/**
+ * A ring at the start and a star at each minimum.
+ * @param {Pen} pen
+ * @param {Pair[]} pixels
+ * @param {number} size
+ */
+export function drawLandmarks(pen, [start, ...minima], size) {
+  for (const minimum of minima) star(pen, minimum, size);
+  if (start) dot(pen, start, size * 0.85, pen.theme.panel, pen.theme.ink, size / 3.4);
+}

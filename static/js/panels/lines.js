@@ -1,0 +1,209 @@
+/**
+ * Draws paths up to the playhead. Each keeps its trail on a canvas of its own, so a frame costs
+ * only the segments that are new, however long the path is.
+ */
+
+import { number, plotText } from "../core/format.js";
+import { indexOf, placeOf } from "../core/player.js";
+import { theme } from "../core/theme.js";
+import { arrowhead, between, clipSegment, dot, inside, polyline } from "./ink.js";
+import { drawLabels, planLabels } from "./labels.js";
+import { sizeCanvas } from "./panel.js";
+
+/** A canvas strokes many short lines far faster than one long line that crosses itself. */
+const CHUNK = 24;
+const DOTTED_STEPS = 150;
+
+/**
+ * @typedef {object} Line
+ * @property {Path} path
+ * @property {string} label
+ * @property {string} color
+ * @property {number[][]} points [x, y] or [x, y, z], in the plot's units.
+ * @property {number[]} [vertexOf] Each trace point's index among the points, where they differ.
+ * @property {boolean} [faint]
+ */
+
+/** @param {Line} line Lines that jitter are thinner, so that they leave the smooth ones visible. */
+const widthOf = ({ path, faint }) => (faint ? 1.2 : path.budget.steps_per_epoch > 1 ? 1.7 : 2.6);
+
+/** @param {Line} line The playhead as a fractional index into its points. */
+function reach({ path, points, vertexOf }) {
+  const place = Math.min(placeOf(path), (vertexOf ?? points).length - 1);
+  if (!vertexOf || place < 0) return place;
+  const [from, to] = [vertexOf[Math.floor(place)], vertexOf[Math.ceil(place)]];
+  return from + (to - from) * (place % 1);
+}
+
+export class Lines {
+  /** @type {{ ctx: CanvasRenderingContext2D, drawn: number }[]} */
+  #trails = [];
+  /** @type {Line[]} */
+  #lines = [];
+  /** @type {Pair[][]} */
+  #pixels = [];
+  /** @type {import("./labels.js").Plan[]} */
+  #plans = [];
+  /** @type {unknown[]} */
+  #builtFor = [];
+  /** @type {unknown} */
+  #mappedFor = null;
+
+  /**
+   * @param {import("./panel.js").Panel} panel
+   * @param {(run: Run) => Line[]} build
+   * @param {{ dots?: boolean, arrows?: boolean, avoid?: (pen: Pen) => Pair[] }} [options] Whether
+   *   to mark each step and where a path leaves, and places that labels should keep clear of.
+   */
+  constructor(panel, build, options = {}) {
+    this.panel = panel;
+    this.build = build;
+    this.options = options;
+  }
+
+  /** @param {Run} run */
+  current(run) {
+    const inputs = [run, run.revision, this.panel.figure];
+    if (inputs.some((input, i) => input !== this.#builtFor[i])) {
+      this.#lines = this.build(run).filter((line) => line.points.length);
+      [this.#builtFor, this.#mappedFor, this.#plans] = [inputs, null, []];
+    }
+    return this.#lines;
+  }
+
+  /**
+   * @param {Pen} pen
+   * @param {boolean} [withTrails] False where Plotly is showing them.
+   */
+  draw(pen, withTrails = true) {
+    const lines = this.current(pen.run);
+    if (this.#mappedFor !== pen.toPixel) {
+      this.#mappedFor = pen.toPixel;
+      this.#pixels = lines.map(({ points }) => points.map(([x, y, z]) => pen.toPixel(x, y, z)));
+      for (const trail of this.#trails) trail.drawn = Number.POSITIVE_INFINITY;
+    }
+    const places = lines.map(reach);
+    const tips = lines.map((line, i) => {
+      const [pixels, last] = [this.#pixels[i], Math.floor(places[i])];
+      const tip = between(pixels[last], pixels[last + 1], places[i] % 1);
+      if (withTrails) {
+        if (pen.exporting) this.#stroke(pen, i, 0, last);
+        else this.#blit(pen, i, last);
+        polyline(pen, [pixels[last], tip], line.color, widthOf(line));
+      }
+      return tip;
+    });
+    for (const [i, line] of lines.entries()) {
+      if (inside(tips[i], pen.box))
+        dot(pen, tips[i], line.faint ? 2.5 : 4.5, line.color, theme.panel);
+      else if (this.options.arrows) this.#markExit(pen, i, Math.floor(places[i]));
+    }
+    if (!this.#plans.length) {
+      this.#plans = planLabels(pen, lines, this.#pixels, this.options.avoid?.(pen) ?? []);
+    }
+    drawLabels(pen, lines, this.#plans, (i, anchor) =>
+      places[i] < anchor ? tips[i] : this.#pixels[i][anchor],
+    );
+  }
+
+  /**
+   * Extends a line's trail to a point, and copies it to the panel.
+   * @param {Pen} pen
+   * @param {number} i
+   * @param {number} last
+   */
+  #blit(pen, i, last) {
+    const { width, height } = this.panel;
+    this.#trails[i] ??= {
+      ctx: /** @type {CanvasRenderingContext2D} */ (
+        document.createElement("canvas").getContext("2d")
+      ),
+      drawn: Number.POSITIVE_INFINITY,
+    };
+    const trail = this.#trails[i];
+    if (trail.drawn > last) {
+      sizeCanvas(trail.ctx, width, height, devicePixelRatio);
+      trail.ctx.lineJoin = trail.ctx.lineCap = "round";
+      trail.drawn = 0;
+    }
+    this.#stroke({ ...pen, ctx: trail.ctx }, i, trail.drawn, last);
+    trail.drawn = last;
+    const { canvas } = trail.ctx;
+    const ratio = devicePixelRatio;
+    pen.ctx.drawImage(canvas, 0, 0, canvas.width / ratio, canvas.height / ratio);
+  }
+
+  /**
+   * @param {Pen} pen
+   * @param {number} i
+   * @param {number} first
+   * @param {number} last
+   */
+  #stroke(pen, i, first, last) {
+    const [line, pixels] = [this.#lines[i], this.#pixels[i]];
+    const width = widthOf(line);
+    for (let from = first; from < last; from += CHUNK) {
+      polyline(pen, pixels.slice(from, Math.min(from + CHUNK, last) + 1), line.color, width);
+    }
+    if (!this.options.dots) return;
+    for (let k = first + 1; k <= Math.min(last, DOTTED_STEPS); k++) {
+      if (inside(pixels[k], pen.box)) dot(pen, pixels[k], width / 2 + 1.1, line.color);
+    }
+  }
+
+  /**
+   * An arrow where a path last left the frame.
+   * @param {Pen} pen
+   * @param {number} i
+   * @param {number} last
+   */
+  #markExit(pen, i, last) {
+    const pixels = this.#pixels[i];
+    const from = pixels.findLastIndex((pixel, k) => k < last && inside(pixel, pen.box));
+    const part = from >= 0 && clipSegment(pixels[from], pixels[from + 1], pen.box);
+    if (!part) return;
+    const exit = between(pixels[from], pixels[from + 1], part[1]);
+    arrowhead(pen, pixels[from], exit, this.#lines[i].color, 14);
+  }
+
+  /**
+   * The lines up to the playhead as Plotly traces, with exact values on hover.
+   * @param {Run} run
+   */
+  traces(run) {
+    return this.current(run).map((line) => {
+      const { path, vertexOf } = line;
+      const points = line.points.slice(0, Math.floor(reach(line)) + 1);
+      const text = points.map(() => "");
+      for (let k = 0; k <= indexOf(path); k++) text[vertexOf?.[k] ?? k] = describe(line, k);
+      const [x, y, z] = [0, 1, 2].map((axis) => points.map((point) => point[axis]));
+      const solid = line.points[0].length === 3;
+      return {
+        ...(solid ? { type: "scatter3d", z } : { type: "scatter" }),
+        x,
+        y,
+        // Points that were added between two steps speak for the step that they lead to.
+        text: text.map((words, k) => words || text.find((later, j) => j > k && later)),
+        name: plotText(line.label),
+        mode: "lines",
+        line: { color: line.color, width: widthOf(line) * theme.scale * (solid ? 2 : 1) },
+        hoverinfo: "text",
+        hoverlabel: { bordercolor: line.color },
+      };
+    });
+  }
+}
+
+/**
+ * @param {Line} line
+ * @param {number} k
+ */
+function describe({ path: { label, trace } }, k) {
+  const theta = trace.theta[k].slice(0, 4).map((value) => number(value, 7));
+  return [
+    `<b>${plotText(label)}</b>, step ${trace.step[k]}`,
+    `θ = (${theta.join(", ")}${trace.theta[k].length > 4 ? ", …" : ""})`,
+    `J = ${number(trace.cost[k], 7)}`,
+    ...(trace.held_out_cost.length ? [`held-out J = ${number(trace.held_out_cost[k], 7)}`] : []),
+  ].join("<br>");
+}

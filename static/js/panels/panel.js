@@ -1,0 +1,247 @@
+/**
+ * A panel is a Plotly backdrop, drawn rarely, under a canvas of layers, drawn on every frame. When
+ * playback rests, the paths also go to Plotly as real traces, for hovering and for export.
+ */
+
+import { ApiError } from "../core/api.js";
+import { fill, h, icon, iconButton, setText } from "../core/dom.js";
+import { latestWins } from "../core/pacing.js";
+import { isResting } from "../core/player.js";
+import { changeView } from "../core/scene.js";
+import { on, state } from "../core/store.js";
+import { theme } from "../core/theme.js";
+import { plotlyReady } from "./plotly.js";
+import { routePointer } from "./pointer.js";
+
+const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
+/** The order of the paths among a panel's layers. */
+export const PATHS_ORDER = 50;
+
+/**
+ * @typedef {object} Figure
+ * @property {Json[]} traces
+ * @property {Json} layout
+ * @property {() => Mapping} mapping
+ * @property {unknown} stamp Plotly is spared a figure whose stamp it has already drawn.
+ * @property {string} [key] The key of the runs that it suits, where it suits only some.
+ * @property {() => void} [onShown]
+ *
+ * @typedef {object} Source
+ * @property {(run: Run) => Promise<Figure | null>} figure Null leaves the last one up.
+ * @property {(run: Run) => Json[]} traces The paths up to the playhead, for Plotly.
+ */
+
+export class Panel {
+  /** @type {{ order: number, draw: (pen: Pen) => void }[]} */
+  #layers = [];
+  #frame = 0;
+  #source;
+  /** What Plotly has on screen. */
+  #drawn = { stamp: "", withPaths: false };
+  #wantsPaths = false;
+
+  /** @type {Figure | null} */
+  figure = null;
+  /** @type {Mapping | null} A new object whenever points would land on other pixels. */
+  mapping = null;
+  width = 0;
+  height = 0;
+
+  /**
+   * @param {string} id
+   * @param {Source} source
+   */
+  constructor(id, source) {
+    this.id = id;
+    this.#source = source;
+    this.title = h("h2", { id: `title-${id}` });
+    this.hint = h("span", { class: "hint" });
+    /** Small controls in the panel's heading. */
+    this.tools = h("div", { class: "tools" });
+    this.plot = h("div", { class: "plot", "aria-hidden": "true" });
+    this.canvas = h("canvas", { class: "ink", role: "img", "aria-labelledby": `title-${id}` });
+    this.message = h("p", { class: "panel-message" });
+    this.body = h("div", { class: "panel-body" }, this.plot, this.canvas, this.message);
+    const head = h("div", { class: "panel-head" }, this.title, this.hint, this.tools);
+    head.append(this.#enlargeButton());
+    this.element = h("div", { class: "panel", id: `panel-${id}` }, head, this.body);
+    this.addPointer = routePointer(this);
+
+    new ResizeObserver(() => this.refresh()).observe(this.body);
+    on(["run", "done", "landscape", "view", "theme", "settled"], this.refresh);
+    on(["run", "playhead"], () => this.#wake());
+    on("rest", () => {
+      this.#wantsPaths = true;
+      this.refresh();
+    });
+  }
+
+  /** True while Plotly holds the paths as they stand. */
+  get resting() {
+    return this.#wantsPaths && this.#drawn.withPaths;
+  }
+
+  /**
+   * Adds a drawing, and returns a function that removes it. Lower orders lie underneath.
+   * @param {(pen: Pen) => void} draw
+   */
+  addLayer(draw, order = PATHS_ORDER + 10) {
+    const layer = { order, draw };
+    this.#layers = [...this.#layers, layer].sort((a, b) => a.order - b.order);
+    this.repaint();
+    return () => {
+      this.#layers = this.#layers.filter((other) => other !== layer);
+      this.repaint();
+    };
+  }
+
+  /**
+   * @param {string} title
+   * @param {string} hint
+   */
+  setHeading(title, hint) {
+    setText(this.title, title);
+    setText(this.hint, hint);
+    this.hint.title = hint;
+  }
+
+  /** Asks for the layers to be drawn on the next frame. */
+  repaint() {
+    this.#frame ||= requestAnimationFrame(() => this.paintNow());
+  }
+
+  paintNow() {
+    cancelAnimationFrame(this.#frame);
+    this.#frame = 0;
+    if (!this.width) return;
+    const ctx = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+    sizeCanvas(ctx, this.width, this.height, devicePixelRatio);
+    this.paintOn(ctx);
+  }
+
+  /**
+   * Draws the layers on any context whose units are the panel's CSS pixels.
+   * @param {CanvasRenderingContext2D} ctx
+   */
+  paintOn(ctx, exporting = false) {
+    const { run } = state;
+    if (!run || !this.mapping || !this.suits(run)) return;
+    const { left, top, right, bottom } = this.mapping.box;
+    for (const { draw } of this.#layers) {
+      ctx.save();
+      ctx.beginPath();
+      ctx.rect(left, top, right - left, bottom - top);
+      ctx.clip();
+      ctx.beginPath();
+      ctx.lineJoin = ctx.lineCap = "round";
+      try {
+        draw({ ...this.mapping, ctx, theme, run, exporting });
+      } finally {
+        ctx.restore();
+      }
+    }
+  }
+
+  /**
+   * A run is not drawn over another problem's backdrop, except for a moment under a moving hand.
+   * @param {Run} run
+   */
+  suits(run) {
+    return this.figure !== null && ((this.figure.key ?? run.key) === run.key || state.adjusting);
+  }
+
+  /** The paths up to the playhead as Plotly traces. */
+  pathTraces() {
+    return state.run && this.suits(state.run) ? this.#source.traces(state.run) : [];
+  }
+
+  /** Brings the backdrop up to date. It does no drawing if nothing has changed. */
+  refresh = latestWins(async () => {
+    if (!state.run) return;
+    [this.width, this.height] = [this.body.clientWidth, this.body.clientHeight];
+    if (!this.width || !this.height) return;
+    try {
+      const [figure] = await Promise.all([this.#source.figure(state.run), plotlyReady]);
+      if (figure) await this.#show(figure);
+      setText(this.message, "");
+    } catch (error) {
+      setText(this.message, /** @type {Error} */ (error).message);
+      if (!(/** @type {Json} */ (error.status >= 0))) throw error;
+    }
+  });
+
+  /** @param {Figure} figure */
+  async #show(figure) {
+    const stamp = JSON.stringify([figure.stamp, figure.key, this.width, this.height, theme]);
+    const changed = stamp !== this.#drawn.stamp;
+    if (changed || !this.figure) {
+      this.figure = figure;
+      figure.onShown?.();
+    }
+    const withPaths = this.#wantsPaths && isResting();
+    if (!changed && withPaths === this.#drawn.withPaths) return;
+    const { traces, layout, mapping } = this.figure;
+    Object.assign(layout, { width: this.width, height: this.height }, baseLayout());
+    this.#drawn = { stamp, withPaths };
+    await Plotly.react(
+      this.plot,
+      traces.concat(withPaths ? this.pathTraces() : []),
+      layout,
+      CONFIG,
+    );
+    if (changed) this.mapping = mapping();
+    this.element.classList.toggle("resting", this.resting);
+    this.paintNow();
+  }
+
+  /** The paths are on the move, so Plotly's copy of them is out of date. */
+  #wake() {
+    this.repaint();
+    if (!this.#wantsPaths) return;
+    this.#wantsPaths = false;
+    this.element.classList.remove("resting");
+    // Flat panels keep their traces unseen. In 3D they show, and have to be taken down.
+    if (this.figure?.layout.scene) this.refresh();
+    else this.#drawn.withPaths = false;
+  }
+
+  #enlargeButton() {
+    const enlarged = () => state.scene.view.focus === this.id;
+    const button = iconButton("enlarge", "Enlarge", () =>
+      changeView({ focus: enlarged() ? undefined : this.id }),
+    );
+    button.setAttribute("aria-describedby", `title-${this.id}`);
+    on("view", () => {
+      fill(button, icon(enlarged() ? "shrink" : "enlarge"));
+      button.title = button.ariaLabel = enlarged() ? "Show all panels" : "Enlarge";
+    });
+    return button;
+  }
+}
+
+/**
+ * Clears a canvas and makes its units CSS pixels, at so many device pixels to each.
+ * @param {CanvasRenderingContext2D} ctx
+ * @param {number} width
+ * @param {number} height
+ * @param {number} ratio
+ */
+export function sizeCanvas(ctx, width, height, ratio) {
+  const [across, down] = [Math.round(width * ratio), Math.round(height * ratio)];
+  if (ctx.canvas.width !== across) ctx.canvas.width = across;
+  if (ctx.canvas.height !== down) ctx.canvas.height = down;
+  ctx.setTransform(ratio, 0, 0, ratio, 0, 0);
+  ctx.clearRect(0, 0, width + 1, height + 1);
+}
+
+function baseLayout() {
+  const font = { family: theme.family, size: theme.font, color: theme.muted };
+  return {
+    font,
+    paper_bgcolor: theme.panel,
+    plot_bgcolor: theme.panel,
+    showlegend: false,
+    hovermode: "closest",
+    hoverlabel: { bgcolor: theme.panel, font: { ...font, color: theme.ink }, align: "left" },
+  };
+}

@@ -1,0 +1,82 @@
+/** Loading Plotly, and the only code that reads its internals. A browser test checks them. */
+
+import { h } from "../core/dom.js";
+
+/** Plotly is large, so it loads beside the first run rather than before it. */
+export const plotlyReady = Promise.all([
+  new Promise((onload, reject) => {
+    const onerror = () => reject(new Error("The plotting library did not load. Reload the page."));
+    document.head.append(h("script", { src: "vendor/plotly.min.js", onload, onerror }));
+  }),
+  document.fonts.load("1em Inter").catch(() => {}),
+]);
+
+export function hasWebGL() {
+  const context = h("canvas").getContext("webgl");
+  context?.getExtension("WEBGL_lose_context")?.loseContext();
+  return context !== null;
+}
+
+/** @param {any} plot */
+const sceneOf = (plot) => plot._fullLayout.scene._scene;
+
+/**
+ * @param {ArrayLike<number>} matrix 4 × 4, column by column.
+ * @param {number[]} vector
+ */
+function transform(matrix, [x, y, z, w]) {
+  return [0, 1, 2, 3].map(
+    (row) => matrix[row] * x + matrix[row + 4] * y + matrix[row + 8] * z + matrix[row + 12] * w,
+  );
+}
+
+/**
+ * Where the 3D camera puts a point right now, in a scene that fills its plot.
+ * @param {HTMLElement} plot
+ * @param {number} width
+ * @param {number} height
+ * @returns {Mapping}
+ */
+export function cameraMapping(plot, width, height) {
+  const { dataScale, glplot } = sceneOf(plot);
+  const { model, view, projection } = glplot.cameraParams;
+  const [a, b, c, d] = [
+    [dataScale[0], 0, 0, 0],
+    [0, dataScale[1], 0, 0],
+    [0, 0, dataScale[2], 0],
+    [0, 0, 0, 1],
+  ].map((column) => transform(projection, transform(view, transform(model, column))));
+  return {
+    box: { left: 0, top: 0, right: width, bottom: height },
+    toPixel(x, y, z = 0) {
+      const depth = a[3] * x + b[3] * y + c[3] * z + d[3];
+      if (depth <= 0) return [Number.NaN, Number.NaN]; // Behind the camera.
+      return [
+        (0.5 + (0.5 * (a[0] * x + b[0] * y + c[0] * z + d[0])) / depth) * width,
+        (0.5 - (0.5 * (a[1] * x + b[1] * y + c[1] * z + d[1])) / depth) * height,
+      ];
+    },
+  };
+}
+
+const watched = new WeakSet();
+
+/**
+ * Calls the listener after each frame that the 3D scene draws, so that a canvas can keep up.
+ * @param {HTMLElement} plot
+ * @param {() => void} listener
+ */
+export function onSceneRender(plot, listener) {
+  const { glplot } = sceneOf(plot);
+  if (watched.has(glplot)) return;
+  watched.add(glplot);
+  const original = glplot.onrender;
+  let camera = "";
+  glplot.onrender = () => {
+    original();
+    const { model, view, projection } = glplot.cameraParams;
+    const now = [...model, ...view, ...projection].join();
+    if (now !== camera) listener();
+    camera = now;
+  };
+}

@@ -1,0 +1,60 @@
+/** Hands pointer events on a flat panel to whichever feature claims them. */
+
+/**
+ * @typedef {{ x: number, y: number, px: number, py: number, event: PointerEvent }} Spot
+ *   A place in the plot's own units, and in the panel's pixels.
+ * @typedef {object} PointerHandler
+ * @property {(spot: Spot) => boolean} down True claims the gesture.
+ * @property {(spot: Spot) => void} [move] Kept inside the plot.
+ * @property {(spot: Spot) => void} [up]
+ */
+
+import { clamp } from "../core/format.js";
+
+/**
+ * Returns `addPointer(handler)`, which returns a function that removes it. The latest is asked first.
+ * @param {{ body: HTMLElement, mapping: Mapping | null }} panel
+ */
+export function routePointer(panel) {
+  /** @type {PointerHandler[]} */
+  let handlers = [];
+
+  /** @param {PointerEvent} event */
+  function locate(event) {
+    const { box, toData } = /** @type {Required<Mapping>} */ (panel.mapping);
+    const { left, top } = panel.body.getBoundingClientRect();
+    const [across, down] = [event.clientX - left, event.clientY - top];
+    const [px, py] = [clamp(across, box.left, box.right), clamp(down, box.top, box.bottom)];
+    const [x, y] = toData(px, py);
+    return { x, y, px, py, event, inside: px === across && py === down };
+  }
+
+  /** @param {PointerEvent} event */
+  function press(event) {
+    if (!panel.mapping?.toData) return;
+    const spot = locate(event);
+    const handler = spot.inside && handlers.findLast(({ down }) => down(spot));
+    if (!handler) return;
+    // This also keeps the mouse events that would follow from Plotly.
+    event.preventDefault();
+    panel.body.setPointerCapture(event.pointerId);
+    const gesture = new AbortController();
+    const { signal } = gesture;
+    panel.body.addEventListener("pointermove", (next) => handler.move?.(locate(next)), { signal });
+    for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
+      const release = (/** @type {PointerEvent} */ last) => {
+        gesture.abort();
+        handler.up?.(locate(last));
+      };
+      panel.body.addEventListener(type, release, { signal });
+    }
+  }
+
+  panel.body.addEventListener("pointerdown", press, { capture: true });
+  return (/** @type {PointerHandler} */ handler) => {
+    handlers.push(handler);
+    return () => {
+      handlers = handlers.filter((other) => other !== handler);
+    };
+  };
+}

@@ -1,0 +1,197 @@
+/** The cost surface in 3D, with the paths lying on it. */
+
+import { number, plotText } from "../core/format.js";
+import { startOf } from "../core/run.js";
+import { changeView } from "../core/scene.js";
+import { state } from "../core/store.js";
+import { theme } from "../core/theme.js";
+import { drape } from "./drape.js";
+import { drawLandmarks, gridFetcher, heightAt, landmarkPixels } from "./grid.js";
+import { isToScale, project } from "./landscape.js";
+import { Lines } from "./lines.js";
+import { PATHS_ORDER, Panel } from "./panel.js";
+import { cameraMapping, onSceneRender } from "./plotly.js";
+
+/** Paths float this share of the height above the surface, or it would cut through them. */
+const LIFT = 0.012;
+const RINGS = 16;
+const fetchGrid = gridFetcher();
+
+/** @type {{ landscape: Landscape, grid: import("./grid.js").Relief }} */
+let shown;
+/** The camera is set again only when the view's eye is not where the hand left it. */
+const camera = { eye: "", moves: 0, listening: false };
+
+export const surface = new Panel("surface", { figure, traces: (run) => lines.traces(run) });
+
+/**
+ * The height at which a cost is drawn.
+ * @param {import("./grid.js").Relief} grid
+ * @param {number} cost
+ */
+function raise({ low, high, steep }, cost) {
+  return steep ? Math.log10(1 + (1e4 * Math.max(cost - low, 0)) / (high - low)) : cost;
+}
+
+/**
+ * The z of the surface over a point, or of a cost, as layers on this panel should draw it.
+ * @param {Pair} point
+ */
+export function surfaceHeight(point, cost = heightAt(shown.grid, point)) {
+  const { grid } = shown;
+  return raise(grid, cost) + LIFT * (raise(grid, grid.high) - raise(grid, grid.low));
+}
+
+/** @type {Lines} */
+const lines = new Lines(surface, (run) =>
+  run.paths.map((path, i) => {
+    const { landscape, grid } = shown;
+    const flat = path.trace.theta.map((theta) => project(landscape.plane, theta));
+    // Off a slice, a path's cost is not the surface's height, so the path is drawn as its shadow.
+    const costs = landscape.slice || grid.estimate ? [] : path.trace.cost;
+    const draped = drape(flat, landscape, (point, k) => surfaceHeight(point, costs[k]));
+    return { path, label: path.label, color: theme.paths[i], ...draped };
+  }),
+);
+
+/**
+ * Looks from the side opposite the start, so that the paths come down towards the viewer.
+ * @param {Run} run
+ * @param {Landscape} landscape
+ */
+function defaultEye(run, { plane, x, y }) {
+  const [a, b] = project(plane, startOf(run) ?? plane.origin);
+  const [across, along] = [a < (x[0] + x[1]) / 2 ? 1 : -1, b <= (y[0] + y[1]) / 2 ? 1 : -1];
+  return { x: across * 1.62, y: along * 0.82, z: 1.22 };
+}
+
+/** @param {Run} run */
+async function figure(run) {
+  const { landscape } = state;
+  if (landscape?.key !== run.key) return null;
+  const grid = await fetchGrid(run, landscape, 61);
+  const [floor, ceiling] = [raise(grid, grid.low), raise(grid, grid.high)];
+  const { eye } = state.scene.view;
+  if (JSON.stringify(eye) !== camera.eye) camera.moves += 1;
+  camera.eye = JSON.stringify(eye);
+
+  const size = (ceiling - floor) / RINGS;
+  const quiet = { highlight: false };
+  const trace = {
+    type: "surface",
+    x: grid.x,
+    y: grid.y,
+    z: grid.z.map((row) => row.map((z) => (z === null ? null : raise(grid, z)))),
+    colorscale: [
+      [0, theme.low],
+      [0.45, theme.middle],
+      [1, theme.high],
+    ],
+    contours: {
+      x: quiet,
+      y: quiet,
+      z: {
+        ...quiet,
+        show: true,
+        color: theme.contour,
+        start: floor + size / 4,
+        end: ceiling,
+        size,
+      },
+    },
+    lighting: { ambient: 0.86, diffuse: 0.2, specular: 0, fresnel: 0 },
+    showscale: false,
+    hoverinfo: "skip",
+  };
+  const [width, depth] = [landscape.x, landscape.y].map(([low, high]) => high - low);
+  const shape = isToScale(landscape) ? Math.sqrt(width / depth) : 1;
+  // The camera's field is fixed by the panel's height, so a narrow panel needs a smaller box.
+  const zoom = Math.min(1, surface.width / surface.height / 1.25);
+  const [xTitle, yTitle] = landscape.plane.labels.map((text) => text.replace(/ \(.*/, ""));
+  const scene = {
+    xaxis: axis(xTitle, landscape.x),
+    yaxis: axis(yTitle, landscape.y),
+    zaxis: { ...axis("J", [floor, ceiling + 2 * LIFT * (ceiling - floor)]), ...heightTicks(grid) },
+    aspectmode: "manual",
+    aspectratio: { x: 1.12 * zoom * shape, y: (1.12 * zoom) / shape, z: 0.72 * zoom },
+    camera: { eye: eye ?? defaultEye(run, landscape), center: { x: 0, y: 0, z: -0.2 * zoom } },
+    dragmode: "turntable",
+  };
+  const notes = [
+    landscape.slice && "paths are shadows on it",
+    grid.estimate && "estimated from a sample",
+    grid.steep && "log heights",
+    "drag to turn",
+  ];
+  const title = landscape.slice ? "A slice of the cost" : "Cost surface";
+  return {
+    traces: [trace],
+    layout: { scene, margin: { l: 0, t: 0, r: 0, b: 0 } },
+    stamp: [landscape, grid.estimate, camera.moves],
+    key: run.key,
+    mapping: followCamera,
+    onShown() {
+      shown = { landscape, grid };
+      surface.setHeading(title, notes.filter(Boolean).join(" · "));
+    },
+  };
+}
+
+/**
+ * @param {string} title
+ * @param {number[]} range
+ */
+function axis(title, range) {
+  return {
+    title: { text: plotText(title), font: { size: theme.font * 1.1 } },
+    tickfont: { size: theme.font * 0.92 },
+    range,
+    nticks: 5,
+    tickangle: 0,
+    exponentformat: "SI",
+    gridcolor: theme.grid,
+    zeroline: false,
+    showspikes: false,
+  };
+}
+
+/** @param {import("./grid.js").Relief} grid Log heights are marked with the costs they stand for. */
+function heightTicks(grid) {
+  if (!grid.steep) return {};
+  const top = Math.floor(Math.log10(grid.high - grid.low));
+  const costs = [top - 2, top - 1, top].map((power) =>
+    Number((grid.low + 10 ** power).toPrecision(2)),
+  );
+  return {
+    tickvals: costs.map((cost) => raise(grid, cost)),
+    ticktext: costs.map((cost) => number(cost, 2)),
+  };
+}
+
+/** Keeps the canvas in step with the camera from now on, and gives the mapping as it stands. */
+function followCamera() {
+  const mapping = () => cameraMapping(surface.plot, surface.width, surface.height);
+  onSceneRender(surface.plot, () => {
+    surface.mapping = mapping();
+    surface.paintNow();
+  });
+  if (!camera.listening) /** @type {Json} */ (surface.plot).on("plotly_relayout", rememberEye);
+  camera.listening = true;
+  return mapping();
+}
+
+/** @param {Json} change */
+function rememberEye(change) {
+  const turned = change["scene.camera"]?.eye;
+  if (!turned) return;
+  const [x, y, z] = [turned.x, turned.y, turned.z].map((value) => Number(value.toFixed(3)));
+  camera.eye = JSON.stringify({ x, y, z });
+  changeView({ eye: { x, y, z } });
+}
+
+surface.addLayer((pen) => {
+  // At rest Plotly draws the paths, since it can hide them behind hills.
+  lines.draw(pen, pen.exporting || !surface.resting);
+  const onSurface = (/** @type {Pair} */ point) => pen.toPixel(...point, surfaceHeight(point));
+  drawLandmarks(pen, landmarkPixels(pen.run, shown.landscape.plane, onSurface), 6);
+}, PATHS_ORDER);

@@ -1,0 +1,186 @@
+/** Labelled controls that read their value from the scene, and read it again when it changes. */
+
+import { fill, h, setText } from "../core/dom.js";
+import { rounded } from "../core/format.js";
+import { settle } from "../core/scene.js";
+import { on } from "../core/store.js";
+
+/**
+ * @template T
+ * @typedef {object} Field
+ * @property {string} label
+ * @property {() => T} get
+ * @property {(value: T) => unknown} set
+ * @property {() => boolean} [when] It is hidden unless this holds.
+ * @property {string} [about] A line of explanation.
+ */
+
+/** @type {WeakMap<Element, () => void>} */
+const updates = new WeakMap();
+
+/**
+ * Calls `update` now, and on every change of scene or view while the element is in the page.
+ * @template {HTMLElement} E
+ * @param {E} element
+ * @param {(element: E) => void} update
+ */
+export function live(element, update) {
+  element.dataset.live = "";
+  updates.set(element, () => update(element));
+  update(element);
+  return element;
+}
+
+on(["scene", "view", "settled"], () => {
+  for (const element of document.querySelectorAll("[data-live]")) {
+    if (element.isConnected) updates.get(element)?.();
+  }
+});
+
+/**
+ * A group that is built again whenever its key changes.
+ * @param {() => unknown} key
+ * @param {() => import("../core/dom.js").Child[]} build
+ */
+export function rebuilt(key, build) {
+  let built = "";
+  return live(h("div", { class: "group" }), (group) => {
+    const current = JSON.stringify([key()]);
+    if (current !== built) fill(group, build());
+    built = current;
+  });
+}
+
+/**
+ * @param {Field<any>} field
+ * @param {string} kind
+ * @param {HTMLElement[]} controls
+ * @param {() => void} show Puts the current value in the controls.
+ */
+function row({ label, when, about }, kind, controls, show) {
+  const parts = [h("span", {}, label), ...controls, about && h("small", {}, about)];
+  return live(h("label", { class: `field ${kind}` }, parts), (element) => {
+    element.hidden = !(when?.() ?? true);
+    if (!element.hidden) show();
+  });
+}
+
+/**
+ * @template T
+ * @param {Field<T> & { options: [T, string][] }} field
+ */
+export function selectField(field) {
+  const select = h(
+    "select",
+    { onchange: () => field.set(field.options[select.selectedIndex][0]) },
+    field.options.map(([, title]) => h("option", {}, title)),
+  );
+  return row(field, "select", [select], () => {
+    select.selectedIndex = field.options.findIndex(([value]) => value === field.get());
+  });
+}
+
+/** @param {Field<boolean>} field */
+export function toggleField(field) {
+  const input = h("input", { type: "checkbox", onchange: () => field.set(input.checked) });
+  return row(field, "toggle", [input], () => {
+    input.checked = field.get();
+  });
+}
+
+/**
+ * A text box that keeps what is being typed until it is entered.
+ * @param {Json} props
+ * @param {(text: string, input: HTMLInputElement) => void} enter
+ */
+function textBox(props, enter) {
+  let typing = false;
+  const input = h("input", { type: "text", autocomplete: "off", spellcheck: "false", ...props });
+  input.addEventListener("input", () => {
+    typing = true;
+    input.setCustomValidity("");
+  });
+  input.addEventListener("change", () => {
+    typing = false;
+    enter(input.value.trim(), input);
+  });
+  const show = (/** @type {string} */ text) => {
+    if (!typing) input.value = text;
+  };
+  return { input, show };
+}
+
+/** @param {Field<string>} field */
+export function textField(field) {
+  const { input, show } = textBox({}, field.set);
+  return row(field, "text", [input], () => show(field.get()));
+}
+
+/**
+ * Reads "0.05", "0,05", "1e-5" or "50,000". A comma before exactly three digits groups thousands.
+ * @param {string} text
+ */
+function parseNumber(text) {
+  const plain = text.replace(/[\s_]/g, "").replace("−", "-");
+  const grouped = /^-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(plain);
+  return Number(grouped ? plain.replaceAll(",", "") : plain.replace(",", "."));
+}
+
+/** @param {Field<number | undefined> & { placeholder?: string }} field Empty is undefined. */
+export function numberField(field) {
+  const { input, show } = textBox({ placeholder: field.placeholder }, (text) => {
+    const value = text ? parseNumber(text) : undefined;
+    if (value === undefined || Number.isFinite(value)) return void field.set(value);
+    input.setCustomValidity("Enter a number, such as 20, 0.05 or 1e-5.");
+    input.reportValidity();
+  });
+  return row(field, "number", [input], () => show(String(field.get() ?? "")));
+}
+
+/**
+ * A range input. `set` is called as the hand moves, and the scene settles when it lets go.
+ * @param {Json} props
+ * @param {(position: number) => unknown} set
+ */
+export function rangeInput(props, set) {
+  const input = h("input", { type: "range", ...props });
+  const paint = () => {
+    const [value, min, max] = [input.value, input.min, input.max].map(Number);
+    input.style.setProperty("--filled", String((value - min) / (max - min)));
+  };
+  input.addEventListener("input", () => {
+    paint();
+    set(input.valueAsNumber);
+  });
+  for (const type of ["change", "pointerup", "blur"]) input.addEventListener(type, settle);
+  /**
+   * @param {number} position
+   * @param {string} spoken
+   */
+  function show(position, spoken) {
+    input.value = String(position);
+    input.setAttribute("aria-valuetext", spoken);
+    paint();
+  }
+  return { input, show };
+}
+
+/**
+ * With `log`, the step is in powers of ten and values are rounded to two digits.
+ * @param {Field<number> & { min: number, max: number, step: number, log?: boolean,
+ *   format?: (value: number) => string }} field
+ */
+export function sliderField(field) {
+  const { min, max, step, log, format = String } = field;
+  const place = log ? Math.log10 : Number;
+  const output = h("b", { "aria-hidden": "true" });
+  const { input, show } = rangeInput({ min: place(min), max: place(max), step }, (position) => {
+    const value = log ? rounded(10 ** position) : position;
+    setText(output, format(value));
+    field.set(value);
+  });
+  return row(field, "slider", [output, input], () => {
+    setText(output, format(field.get()));
+    show(place(field.get()), format(field.get()));
+  });
+}
