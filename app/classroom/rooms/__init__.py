@@ -1,0 +1,1 @@
+"""Live rooms: one presenter drives, and a class follows, answers and runs its own seeds."""

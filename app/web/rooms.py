@@ -1,0 +1,159 @@
+"""Live rooms over HTTP and WebSocket, and what a page needs to invite phones to one."""
+
+import csv
+import io
+import ipaddress
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Annotated
+
+import psutil
+import segno
+from fastapi import APIRouter, Depends, FastAPI, Request, Response, WebSocket
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import BaseModel, Field
+from starlette.requests import HTTPConnection
+
+from app import limits
+from app.classroom.rooms import polls
+from app.classroom.rooms.file_store import FileStore
+from app.classroom.rooms.hub import Hub
+from app.classroom.rooms.messages import error_frame
+from app.classroom.rooms.redis_store import RedisStore
+from app.classroom.rooms.room import Room
+from app.classroom.rooms.visit import Visit
+from app.errors import Refusal
+from app.web.outbox import Outbox
+
+POLICY_VIOLATION = 1008
+
+
+@asynccontextmanager
+async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+    url, folder = app.state.settings.redis_url, app.state.settings.data_dir / "rooms"
+    async with Hub(RedisStore(url, folder) if url else FileStore(folder)).running() as hub:
+        app.state.rooms = hub
+        yield
+
+
+router = APIRouter(prefix="/api", tags=["rooms"], lifespan=lifespan)
+Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+class NewRoom(BaseModel):
+    code: str = Field(description="What followers type.")
+    token: str = Field(description="The presenter's secret. It is given only this once.")
+    key: str = Field(description="For the room's link, which then works however many guess codes.")
+
+
+class Address(BaseModel):
+    public_url: str | None
+    loopback_only: bool = Field(description="Whether the server listens on this machine alone.")
+    network_hosts: list[str] = Field(description="This machine's addresses, for a visitor on it.")
+
+
+async def presenters_room(request: Request, code: str, bearer: Bearer) -> Room:
+    return await request.app.state.rooms.owned(code, bearer.credentials if bearer else "")
+
+
+OwnRoom = Annotated[Room, Depends(presenters_room)]
+
+
+@router.post("/rooms")
+async def open_room(request: Request, response: Response) -> NewRoom:
+    """Open a room. Present and follow on the WebSocket `/api/rooms/{code}/live`."""
+    response.headers["Cache-Control"] = "no-store"
+    return NewRoom(**await request.app.state.rooms.open(_network(request)))
+
+
+@router.delete("/rooms/{code}", status_code=204)
+async def close_room(room: OwnRoom) -> None:
+    """Close a room. Its answers can still be downloaded until it would have expired."""
+    await room.write({"closed": ""})
+
+
+@router.get("/rooms/{code}/answers", response_class=Response)
+async def download_answers(room: OwnRoom) -> Response:
+    """Every answer given in a room, as CSV."""
+    text = io.StringIO()
+    csv.writer(text).writerows([polls.COLUMNS, *room.polls.rows()])
+    headers = {
+        "Content-Disposition": f'attachment; filename="answers-{room.code}.csv"',
+        "Cache-Control": "no-store",
+    }
+    return Response(text.getvalue().encode("utf-8-sig"), headers=headers, media_type="text/csv")
+
+
+@router.websocket("/rooms/{code}/live")
+async def live(websocket: WebSocket, code: str, key: str = "", follow: bool = True) -> None:
+    outbox = Outbox(websocket)
+
+    async def read() -> None:
+        visit = None
+        try:
+            room = await websocket.app.state.rooms.find(code, _network(websocket), key)
+            visit = Visit(room, outbox)
+            if follow:
+                visit.follow()
+            while (event := await websocket.receive())["type"] == "websocket.receive":
+                await visit.receive(event.get("text") or event.get("bytes") or "")
+        except Refusal as refusal:
+            outbox.send(error_frame(refusal))
+            outbox.close(POLICY_VIOLATION)
+        finally:
+            if visit:
+                visit.leave()
+
+    # Accept first, since a browser cannot read why a handshake was refused.
+    await websocket.accept()
+    await outbox.serve(read())
+
+
+@router.get("/qr", response_class=Response)
+def qr_code(text: str) -> Response:
+    """A QR code for a link, as SVG."""
+    if len(text.encode()) > limits.QR_BYTES:
+        raise Refusal("text", f"A QR code holds at most {limits.QR_BYTES:,} characters.")
+    image = io.BytesIO()
+    segno.make_qr(text).save(image, kind="svg", light="white", omitsize=True)
+    return Response(image.getvalue(), media_type="image/svg+xml")
+
+
+@router.get("/address")
+def address(request: Request) -> Address:
+    """What the page needs to work out an address that phones can reach."""
+    settings = request.app.state.settings
+    # Only someone who is already on this machine is told its address on the network.
+    local = request.client is not None and _is_loopback(request.client.host)
+    return Address(
+        public_url=settings.public_url,
+        loopback_only=_is_loopback(settings.host),
+        network_hosts=_own_hosts() if local else [],
+    )
+
+
+def _network(connection: HTTPConnection) -> str:
+    """Whom limits count against. One IPv6 customer holds a whole /64."""
+    host = connection.client.host if connection.client else ""
+    with suppress(ValueError):
+        found = ipaddress.IPv6Address(host)
+        return str(found.ipv4_mapped or ipaddress.IPv6Network((found, 64), strict=False))
+    return host
+
+
+def _is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"
+
+
+def _own_hosts() -> list[str]:
+    """This machine's addresses on the networks that it has joined."""
+    up = {name for name, status in psutil.net_if_stats().items() if status.isup}
+    return [
+        found.address
+        for name, addresses in psutil.net_if_addrs().items()
+        for found in addresses
+        if name in up and found.family == socket.AF_INET and not _is_loopback(found.address)
+    ]
