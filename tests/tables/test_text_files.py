@@ -45,6 +45,8 @@ SAME = {
     "repeated names": CLEAN.replace("\n2000", "\narea,price\n2000"),
     "footnote": CLEAN + "\nSource: the land registry\n",
     "totals": CLEAN + "Total,4185\nAverage,1046.25\n",
+    "subtotals": CLEAN.replace("\n2000", "\nSubtotal,84.25\n2000") + "Total price,4185\n",
+    "pounds": prices("£234.50", "-£150.25", "£4,100", "£0.75").encode("cp1252"),
     "unnamed index": ",area,price\n" + "".join(f"{i},{a},{p}\n" for i, (a, p) in enumerate(ROWS)),
     "r row names": "area,price\n" + "".join(f"{i},{a},{p}\n" for i, (a, p) in enumerate(ROWS, 1)),
     "line break in a cell": each_line('{},{},"a\nb, c"'),

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from app import limits
-from app.engine.arrays import Floats
+from app.engine.arrays import Floats, Ints
 
 # What a cell shows about itself, as bits.
 POINT = 1  # Can only be read with a decimal point: 1.5 or 1,234,567.
@@ -22,6 +23,7 @@ EITHER_POINT = 8  # 1.234 is about one or about a thousand. Its value is the sma
 EITHER_COMMA = 16  # So is 1,234.
 WORD = 32  # Neither a number nor a mark for a missing value.
 TOTAL = 64  # A word that heads a row of totals.
+SUBTOTAL = 128  # One that cannot be anything else.
 
 # Python and pyarrow both use these patterns, so they keep to the syntax that the two share.
 MISSING = (
@@ -29,12 +31,13 @@ MISSING = (
     r"|#(n/a|nv|[a-z/0]+[!?]|#+)|err:\d+)$"
 )
 _TOTAL = (
-    r"(?i)^((grand |sub-? ?)?totals?|sum|average|mean|summe|gesamt(summe)?|totale|totaal|somme"
+    r"(?i)^(totals?( .*)?|sum|average|mean|summe|gesamt(summe)?|totale|totaal|somme"
     r"|suma|soma|итого|всего|合计|合計) ?(:|\(.*\))?$"
 )
 _PLAIN = r"^[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?$"
 _EITHER = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 _ONE_RUN_OF_DIGITS = r"^\P{Nd}{0,8}\p{Nd}[^-/:]*([eE][-+]?\p{Nd}+)?\P{Nd}*[23]?$"
+_FEW_DIGITS = r"^\P{Nd}*([0-9][.,' \xa0\x{202f}]?){1,14}\P{Nd}*$"  # So they are exact as a float.
 _PADDING = ' \t\n\r\0"\xa0\u2009\u202f\u3000\u200b\ufeff'
 
 CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪₫฿₱₦]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|BRL|Rs\.?|kr\.?|zł)"
@@ -156,15 +159,40 @@ def _read_each_spelling(raw: pa.Array) -> Cells:
     texts = texts.take(others)
     flags[others[~_matches(texts, MISSING)]] = WORD
     flags[others[_matches(texts, _TOTAL)]] |= TOTAL
+    flags[others[_matches(texts, r"(?i)^(grand|sub)[- ]?totals?\b")]] |= TOTAL | SUBTOTAL
     hopeful = np.flatnonzero(_matches(texts, _ONE_RUN_OF_DIGITS))
-    for at, text in zip(others[hopeful].tolist(), texts.take(hopeful).to_pylist(), strict=True):
-        if (number := read_number(text)) and abs(number.value) <= limits.VALUE:
-            values[at], flags[at] = number.value, number.flags
-            units[at] = unit_places.setdefault(number.unit, len(unit_places))
+    dressed = others[hopeful]
+    for places, number, found in _read_by_shape(texts.take(hopeful)):
+        at = dressed[places]
+        values[at], flags[at] = found, number.flags
+        units[at] = unit_places.setdefault(number.unit, len(unit_places))
     has_units = len(unit_places) > 1
     return Cells(
         raw, values[which], flags[which], units[which] if has_units else None, (*unit_places,)
     )
+
+
+def _read_by_shape(texts: pa.Array) -> Iterator[tuple[Ints, Number, Floats]]:
+    """Groups of cells that are numbers: their places, their common reading, and their values.
+
+    `$4,250.75` has the shape `$1,110.11`. Reading the shape once gives the sign, the unit and the
+    place of the decimal mark for all its cells, which then only differ in their digits.
+    """
+    simple = pc.match_substring_regex(texts, _FEW_DIGITS)
+    shapes = pc.if_else(simple, pc.replace_substring_regex(texts, "[2-9]", "1"), texts)
+    digits = pc.if_else(simple, pc.replace_substring_regex(texts, "[^0-9]+", ""), None)
+    whole = _array(digits.cast(pa.float64()))
+    shapes, which = spellings(shapes)
+    groups = np.split(np.argsort(which), np.cumsum(np.bincount(which)))
+    for shape, places in zip(shapes.to_pylist(), groups, strict=False):
+        number = read_number(shape)
+        if not number or abs(number.value) > limits.VALUE:
+            continue
+        if number.value and not np.isnan(whole[places[0]]):
+            scale = round(int(re.sub(r"\D", "", shape)) / number.value)  # A signed power of ten.
+            yield places, number, whole[places] / scale
+        else:
+            yield places, number, np.full(len(places), number.value)
 
 
 def _marks(numbers: pa.Array, mark: str) -> NDArray[np.uint8]:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app import limits
-from app.data.tables.cells import TOTAL, Cells, read_cells
+from app.data.tables.cells import SUBTOTAL, TOTAL, Cells, read_cells
 from app.data.tables.columns import ColumnReader, Evidence, Reading, decide
 from app.data.tables.description import Description, Options, listed, shorten
 from app.data.tables.grid import Batch, Grid, Omissions
@@ -23,7 +23,6 @@ from app.engine.arrays import Floats, Ints
 from app.errors import Refusal
 
 PREVIEW_ROWS = 8
-CLOSING_ROWS = 4  # A sum, a mean and the like may follow the data.
 Mask = NDArray[np.bool_]
 
 
@@ -117,22 +116,19 @@ class Rows:
         keep = np.zeros(len(lines), bool)
         flags = np.zeros(len(lines), np.uint8)
         for cells in columns:
+            flags |= cells.flags * ~keep  # A total's label comes before its numbers.
             keep |= ~np.isnan(cells.values)
-            flags |= cells.flags
         if not keep.all():
             written = np.logical_or.reduce([cells.written() for cells in columns])
             record(self.left_out, np.flatnonzero(~keep & written), "no numbers")
 
         totals = np.flatnonzero(keep & (flags & TOTAL > 0))
-        if last:
-            ending = np.flatnonzero(keep)[-CLOSING_ROWS:]
-            # Only an unbroken run at the very end: higher up, “Total” may be somebody's name.
-            run = np.logical_and.accumulate(np.isin(ending, totals)[::-1])[::-1]
-            if len(totals) == run.sum():
-                keep[totals] = False
-                record(self.left_out, totals, "a row of totals")
-                totals = totals[:0]
-        record(self.possible_totals, totals, "")
+        certain = flags[totals] & SUBTOTAL > 0
+        if last:  # Only an unbroken run at the very end: higher up, “Total” may be a name.
+            certain |= totals > np.flatnonzero(keep & (flags & TOTAL == 0)).max(initial=-1)
+        keep[totals[certain]] = False
+        record(self.left_out, totals[certain], "a row of totals")
+        record(self.possible_totals, totals[~certain], "")
 
         self._sums += [np.nansum(cells.values, where=keep) for cells in columns]
         if last and keep.sum() + self.count > 5:

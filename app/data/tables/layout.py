@@ -40,6 +40,9 @@ def records(lines: list[str], delimiter: str, first_line: int = 1) -> Iterator[R
     at = 0
     while at < len(lines):
         line, used = lines[at], 1
+        if not line:
+            at += 1
+            continue
         if '"' not in line:
             cells = line.split(None if delimiter == SPACES else delimiter)
         elif delimiter == SPACES:
@@ -199,7 +202,8 @@ def _is_word(cell: str) -> bool:
 
 
 def _is_several_numbers(cell: str) -> bool:
-    return not _is_number(cell) and len(cell.split()) > 1 and all(map(_is_number, cell.split()))
+    parts = cell.split()[:20]
+    return len(parts) > 1 and not _is_number(cell) and all(map(_is_number, parts))
 
 
 def _is_data(row: Record) -> bool:

@@ -20,11 +20,8 @@ from app.errors import Refusal
 
 SAMPLE_CHARACTERS = 1 << 17
 SAMPLE_LINES = 200
-# What spreadsheets save. With fewer candidates, a guess from a few accents is more often right.
-ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp932", "cp949", "gb18030"),
-)
+# A table has too few letters to tell code pages apart, and a wrong guess would spoil £ and €.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 UNEVEN_SPACING = ("  ", "\t", "\n ", " \n")
 FORMATS = "Use CSV, TSV, space-separated text, an Excel or OpenDocument workbook, or Parquet."
 
@@ -33,10 +30,10 @@ def text_grid(file: BinaryIO, options: Options, delimiter: str | None = None) ->
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
     start = file.read(SAMPLE_CHARACTERS)
-    encoding = chardet.detect(start, include_encodings=ENCODINGS, prefer_superset=False)["encoding"]
+    encoding = chardet.detect(start, include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
         raise Refusal("file", f"This file is not a table. {FORMATS}")
-    encoding = "utf-8" if encoding == "ascii" else encoding
+    encoding = "utf-8" if encoding == "ascii" else encoding  # Accents may come further down.
 
     with _decoded(file, encoding) as text:
         sample = _next_chunk(text, SAMPLE_CHARACTERS)
