@@ -84,6 +84,7 @@ interface Problem {
 interface Run {
   /** With every default filled in. */
   experiment: Experiment & { optimizers: Optimizer[] };
+  /** The rows that one pass reads, so not those held out. */
   rows: number;
   optimum: { theta: number[]; coefficients: number[]; cost: number; estimate: boolean } | null;
   problem: Problem;

@@ -4,7 +4,6 @@ import { catalogEntry } from "../core/catalog.js";
 import { byId, h, iconButton, setText } from "../core/dom.js";
 import { count, number } from "../core/format.js";
 import * as player from "../core/player.js";
-import { trainingRows } from "../core/run.js";
 import { changeExperiment } from "../core/scene.js";
 import { on, state } from "../core/store.js";
 import { live, rebuilt } from "../ui/fields.js";
@@ -73,7 +72,7 @@ function addOptimizer() {
     run.problem.task === "surface"
       ? { batch_size: "all", rule: { kind: "nesterov" } }
       : {
-          batch_size: Math.min(10, trainingRows(run)),
+          batch_size: Math.min(10, run.rows),
           rule: model.rule,
           learning_rate: model.learning_rate,
         };

@@ -116,13 +116,13 @@ function recipe() {
 }
 
 /** @param {Run} run */
-function describe({ experiment: { data }, rows }) {
+function describe({ experiment: { data }, rows, problem }) {
   if (!data) return "None";
   const builtIn = state.catalog.datasets?.find((/** @type {Json} */ set) => set.id === data.id);
   const own = data.kind === "table" ? "Your table" : "Your points";
   const name =
     data.kind === "synthetic" ? catalogEntry("shapes", data.shape).title : (builtIn?.title ?? own);
-  return `${name}, ${counted(rows, "row")}`;
+  return `${name}, ${counted(rows + problem.held_out_rows, "row")}`;
 }
 
 addMenuSection("data", () => state.run && [...shapes(), recipe()], 10);

@@ -2,7 +2,6 @@
 
 import { catalogEntry } from "../core/catalog.js";
 import { counted } from "../core/format.js";
-import { trainingRows } from "../core/run.js";
 import { changeExperiment, wanted } from "../core/scene.js";
 import { state } from "../core/store.js";
 
@@ -18,7 +17,10 @@ export const asked = (i) => (wanted().optimizers ?? state.run?.experiment.optimi
  * @param {number} i
  * @returns {Optimizer}
  */
-export const current = (i) => ({ ...state.run?.experiment.optimizers[i], ...asked(i) });
+export function current(i) {
+  const stated = Object.entries(asked(i)).filter(([, value]) => value != null);
+  return { ...state.run?.experiment.optimizers[i], ...Object.fromEntries(stated) };
+}
 
 /**
  * @param {number} i
@@ -46,7 +48,7 @@ export function summary(run, i) {
   const { rule, schedule, order, random_rate, average_from, rate_changes } =
     run.experiment.optimizers[i];
   const size = run.paths[i].budget.batch_rows;
-  const whole = size >= trainingRows(run);
+  const whole = size >= run.rows;
   const examples = `${whole && size > 1 ? "all " : ""}${counted(size, "example")} per step`;
   const ruleTitle = catalogEntry("rules", rule.kind).title;
   return [

@@ -26,8 +26,7 @@ function markWords({ steps_per_epoch, stable_below }) {
 
 /** @param {number} i */
 export function rateControl(i) {
-  const rate = () =>
-    current(i).learning_rate ?? state.run?.experiment.optimizers[i]?.learning_rate ?? 1;
+  const rate = () => current(i).learning_rate ?? 1;
   /** The power of ten at the slider's right end, and the problem that it was chosen for. */
   let scale = { top: Number.NaN, key: "" };
   const box = numberField({

@@ -69,7 +69,7 @@ function stopFields(i) {
     numberField({
       label,
       placeholder: "–",
-      get: () => current(i)[field] ?? state.run?.experiment.optimizers[i]?.[field] ?? undefined,
+      get: () => current(i)[field] ?? undefined,
       set: (value) => editOptimizer(i, { [field]: value }),
       when: () => field !== "epochs" || hasData(),
     }),
@@ -116,7 +116,7 @@ function choice(i, part) {
       const { formula, about, settings = [] } = catalogEntry(`${part}s`, kind());
       if (kind() === "constant") return [];
       return [
-        h("p", { class: "formula" }, formula),
+        h("p", { class: "formula" }, formula?.replace(/; +/g, "\n")),
         h("small", {}, about),
         ...settings.map(settingField),
       ];

@@ -1,5 +1,6 @@
 /** The REST client. Addresses are relative, so the page works under a path prefix. */
 
+import { sentence } from "./format.js";
 import { sleep } from "./pacing.js";
 
 const RETRIES = 4;
@@ -19,6 +20,12 @@ export class ApiError extends Error {
     this.position = body.position ?? null;
     /** @type {any} */
     this.choices = body.choices ?? null;
+  }
+
+  /** The message after the name of its field: "Learning rate: This must be more than 0." */
+  get named() {
+    const name = this.field?.split(".").findLast((part) => /^\D/.test(part));
+    return name ? `${sentence(name)}: ${this.message}` : this.message;
   }
 }
 

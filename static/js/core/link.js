@@ -62,7 +62,7 @@ async function openAddress() {
   try {
     const scene = await readLink(location.hash);
     const error = scene && (await setScene(scene, { quiet: true })).error;
-    if (error) fault = `This link cannot be opened. ${error.message}`;
+    if (error) fault = `This link cannot be opened. ${error.named}`;
   } catch (error) {
     fault = /** @type {Error} */ (error).message;
   }

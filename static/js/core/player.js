@@ -5,7 +5,7 @@
 
 import { clamp } from "./format.js";
 import { debounce } from "./pacing.js";
-import { lastUpTo, trainingRows } from "./run.js";
+import { lastUpTo } from "./run.js";
 import { emit, on, state } from "./store.js";
 
 const SECONDS = 20;
@@ -77,7 +77,7 @@ export function stepOf(path, at = position()) {
   const last = path.trace.step.at(-1) ?? 0;
   if (clock() === "steps" || !state.run) return Math.min(Math.floor(at), last);
   if (at >= (path.trace.examples.at(-1) ?? 0)) return last;
-  const rows = trainingRows(state.run);
+  const rows = state.run.rows;
   const { steps_per_epoch, batch_rows } = path.budget;
   return Math.floor(at / rows) * steps_per_epoch + Math.floor((at % rows) / batch_rows);
 }
@@ -91,7 +91,7 @@ function timeOf(path, step) {
   if (clock() === "steps" || !state.run) return step;
   const { steps_per_epoch, batch_rows } = path.budget;
   const passes = Math.floor(step / steps_per_epoch);
-  return passes * trainingRows(state.run) + (step % steps_per_epoch) * batch_rows;
+  return passes * state.run.rows + (step % steps_per_epoch) * batch_rows;
 }
 
 /** @param {number} at Moves the playhead, and leaves it playing or paused as it was. */

@@ -80,8 +80,5 @@ export function addPoint(run, pathIndex, point) {
   emit("points");
 }
 
-/** @param {Run} run The rows that one pass reads. */
-export const trainingRows = (run) => run.rows - run.problem.held_out_rows;
-
 /** @param {Run} run Where every path begins, once the first point has arrived. */
 export const startOf = (run) => run.paths.find((path) => path.trace.theta.length)?.trace.theta[0];

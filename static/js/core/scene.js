@@ -161,7 +161,7 @@ function show(request, run) {
  */
 function refuse(request, error) {
   const wasShown = request !== inFlight;
-  if (wasShown || !request.quiet) notify(error.message, { key: "refusal", kind: "error" });
+  if (wasShown || !request.quiet) notify(error.named, { key: "refusal", kind: "error" });
   request.resolve({ ok: false, error });
   if (!wasShown) {
     inFlight = null;

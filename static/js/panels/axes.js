@@ -1,6 +1,6 @@
 /** Flat figures. Margins and ranges are ours, so the canvas knows where Plotly puts each point. */
 
-import { plotText } from "../core/format.js";
+import { plotText, superscript } from "../core/format.js";
 import { theme } from "../core/theme.js";
 
 /**
@@ -18,7 +18,7 @@ import { theme } from "../core/theme.js";
  */
 export function plotBox({ width, height }) {
   const ems = (/** @type {number} */ n) => Math.round(n * theme.font);
-  return { left: ems(4.7), top: ems(0.3), right: width - ems(1.3), bottom: height - ems(3.3) };
+  return { left: ems(4.7), top: ems(0.3), right: width - ems(1.3), bottom: height - ems(3.5) };
 }
 
 /**
@@ -42,6 +42,21 @@ function scale({ range, log }, from, to) {
 }
 
 /**
+ * @param {number[]} range Of the powers.
+ * @param {number} room
+ */
+function powersOfTen([low, high], room) {
+  const every = Math.ceil((high - low) / Math.max(room + 0.5, 2));
+  const powers = [];
+  for (let power = every * Math.ceil(low / every); power <= high; power += every)
+    powers.push(power);
+  return {
+    tickvals: powers.map((power) => 10 ** power),
+    ticktext: powers.map((n) => (n >= 0 && n < 3 ? String(10 ** n) : `10${superscript(n)}`)),
+  };
+}
+
+/**
  * @param {Axis} axis
  * @param {number[]} range
  * @param {number} room Its length over the space that one tick label needs.
@@ -52,8 +67,8 @@ function axisLayout({ title, log, extra }, range, room) {
     range,
     title: { text: plotText(title), standoff: theme.font / 3, font: { size: theme.font } },
     nticks: Math.min(Math.round(room) + 2, 9),
-    ...(log && { dtick: Math.ceil((range[1] - range[0]) / Math.max(room, 2)) }),
-    exponentformat: log ? "power" : "SI",
+    ...(log && powersOfTen(range, room)),
+    exponentformat: "SI",
     tickangle: 0,
     ticklabelstandoff: 3,
     gridcolor: theme.grid,

@@ -103,10 +103,12 @@ const landmarks = (pen) => landmarkPixels(pen.run, plane, (point) => pen.toPixel
  */
 function startLabelAt(pen) {
   const [x, y] = landmarks(pen)[0] ?? [0, 0];
-  const { top, bottom } = pen.box;
+  const { left, right, top, bottom } = pen.box;
   const gap = 9 * theme.scale + 0.8 * theme.font;
-  const below = y > (top + bottom) / 2 ? y + 1.5 * gap < bottom : y - 1.5 * gap < top;
-  return [x, y + (below ? gap : -gap)];
+  const outwards = y > (top + bottom) / 2 ? gap : -gap;
+  const edge = 0.6 * theme.font;
+  if (y + outwards > top + edge && y + outwards < bottom - edge) return [x, y + outwards];
+  return [x + (x < (left + right) / 2 ? 1 : -1) * (gap + 1.2 * theme.font), y];
 }
 
 const handle = h("button", {

@@ -10,7 +10,7 @@ import { Lines } from "./lines.js";
 import { PATHS_ORDER, Panel } from "./panel.js";
 
 /** Powers of ten on the log axis. Batch descent would go on down to rounding error. */
-const DECADES = 7;
+const DECADES = 8;
 
 /** What the y axis subtracts from J, and the left end of the x axis. */
 let shown = { minimum: 0, origin: 0 };

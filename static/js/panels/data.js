@@ -36,7 +36,8 @@ async function figure(run) {
   const sample = /** @type {Sample} */ (
     await rememberSample(key, () => post("api/sample", { experiment, size: SAMPLE_ROWS }))
   );
-  const fit = chooseFit(run.problem, sample, state.adjusting ? shown?.fit : undefined);
+  const held = state.adjusting || data.element.classList.contains("editing");
+  const fit = chooseFit(run.problem, sample, held ? shown?.fit : undefined);
   const predict = /** @type {import("./predictions.js").Predictor} */ (
     await rememberPredictor([key, fit.x, fit.y], () =>
       predictor(run, fit.inputs, () => data.repaint()),

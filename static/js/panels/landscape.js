@@ -91,8 +91,13 @@ async function planeFor(run) {
       const every = Math.ceil(theta.length / PLANE_POINTS);
       return theta.filter((_, k) => k % every === 0 || k === theta.length - 1);
     });
-  const axes = chosenAxes(run) ?? "principal";
-  return post("api/plane", { experiment, axes, points: [startOf(run), ...points] });
+  const axes = chosenAxes(run);
+  const request = { experiment, axes: axes ?? "principal", points: [startOf(run), ...points] };
+  const labels = axes?.map((i) => parameterName(problem, i)) ?? [
+    "u (first principal direction)",
+    "v (second)",
+  ];
+  return { ...(await post("api/plane", request)), labels };
 }
 
 /**

@@ -83,16 +83,18 @@ export class Lines {
       for (const trail of this.#trails) trail.drawn = Number.POSITIVE_INFINITY;
     }
     const places = lines.map(reach);
-    const tips = lines.map((line, i) => {
-      const [pixels, last] = [this.#pixels[i], Math.floor(places[i])];
-      const tip = between(pixels[last], pixels[last + 1], places[i] % 1);
-      if (withTrails) {
-        if (pen.exporting) this.#stroke(pen, i, 0, last);
-        else this.#blit(pen, i, last);
-        polyline(pen, [pixels[last], tip], line.color, widthOf(line));
-      }
-      return tip;
+    const tips = this.#pixels.map((pixels, i) => {
+      const last = Math.floor(places[i]);
+      return between(pixels[last], pixels[last + 1], places[i] % 1);
     });
+    // The smallest batches go underneath, since their scribble would hide the other paths.
+    const size = (/** @type {number} */ i) => lines[i].path.budget.batch_rows;
+    for (const i of withTrails ? [...lines.keys()].sort((a, b) => size(a) - size(b)) : []) {
+      const last = Math.floor(places[i]);
+      if (pen.exporting) this.#stroke(pen, i, 0, last);
+      else this.#blit(pen, i, last);
+      polyline(pen, [this.#pixels[i][last], tips[i]], lines[i].color, widthOf(lines[i]));
+    }
     for (const [i, line] of lines.entries()) {
       if (inside(tips[i], pen.box))
         dot(pen, tips[i], line.faint ? 2.5 : 4.5, line.color, theme.panel);

@@ -166,7 +166,7 @@ export class Panel {
       setText(this.message, "");
     } catch (error) {
       setText(this.message, /** @type {Error} */ (error).message);
-      if (!(/** @type {Json} */ (error.status >= 0))) throw error;
+      if (!(error instanceof ApiError)) throw error;
     }
   });
 

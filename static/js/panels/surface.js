@@ -84,8 +84,7 @@ async function figure(run) {
     z: grid.z.map((row) => row.map((z) => (z === null ? null : raise(grid, z)))),
     colorscale: [
       [0, theme.low],
-      [0.45, theme.middle],
-      [1, theme.high],
+      [1, theme.middle],
     ],
     contours: {
       x: quiet,
@@ -99,7 +98,7 @@ async function figure(run) {
         size,
       },
     },
-    lighting: { ambient: 0.86, diffuse: 0.2, specular: 0, fresnel: 0 },
+    lighting: { ambient: 0.93, diffuse: 0.12, specular: 0, fresnel: 0 },
     showscale: false,
     hoverinfo: "skip",
   };
@@ -113,8 +112,8 @@ async function figure(run) {
     yaxis: axis(yTitle, landscape.y),
     zaxis: { ...axis("J", [floor, ceiling + 2 * LIFT * (ceiling - floor)]), ...heightTicks(grid) },
     aspectmode: "manual",
-    aspectratio: { x: 1.12 * zoom * shape, y: (1.12 * zoom) / shape, z: 0.72 * zoom },
-    camera: { eye: eye ?? defaultEye(run, landscape), center: { x: 0, y: 0, z: -0.2 * zoom } },
+    aspectratio: { x: 1.2 * zoom * shape, y: (1.2 * zoom) / shape, z: 0.78 * zoom },
+    camera: { eye: eye ?? defaultEye(run, landscape), center: { x: 0, y: 0, z: -0.27 * zoom } },
     dragmode: "turntable",
   };
   const notes = [

@@ -1,0 +1,67 @@
+/** Your own data: files, pasted cells, built-in tables, points placed by hand, and huge data. */
+
+import { h, loadStyles } from "../core/dom.js";
+import { openFirst } from "../core/link.js";
+import { on, state } from "../core/store.js";
+import { panels } from "../panels/index.js";
+import { live } from "../ui/fields.js";
+import { addMenuSection } from "../ui/menus.js";
+import { builtInTable, fitTable } from "./choice.js";
+import { openTable } from "./dialog.js";
+import { askForCells, askForFile } from "./intake.js";
+import { placePoints } from "./points.js";
+import { raceButtons } from "./race.js";
+
+loadStyles(new URL("data.css", import.meta.url));
+
+const tableId = () => state.run?.experiment.data?.id;
+
+/** @param {() => void} close */
+function ownData(close) {
+  /**
+   * @param {string} label
+   * @param {() => unknown} action
+   */
+  const button = (label, action, props = {}) =>
+    h("button", { ...props, onclick: () => [close(), action()] }, label);
+  const builtIn = state.catalog.datasets.map((/** @type {Json & ColumnChoice} */ set) =>
+    button(set.title, () => fitTable(set.id, set), { "aria-pressed": `${set.id === tableId()}` }),
+  );
+  return [
+    h("h3", {}, "Your data"),
+    h(
+      "div",
+      { class: "choices" },
+      button("Choose a file…", askForFile),
+      button("Paste cells…", askForCells),
+      button("Place points", placePoints),
+      live(
+        button("Columns…", () => openTable(tableId())),
+        (element) => Object.assign(element, { hidden: !tableId() }),
+      ),
+    ),
+    h("h3", {}, "Real data"),
+    h("div", { class: "choices" }, builtIn),
+  ];
+}
+
+addMenuSection("data", ownData, 5);
+addMenuSection("data", raceButtons, 20);
+
+const credit = h("p", { class: "credit", hidden: true });
+panels.data.element.append(credit);
+on("run", () => {
+  const set = builtInTable(tableId());
+  credit.hidden = !set;
+  credit.title = credit.textContent = set?.credit ?? "";
+});
+
+// `descent-lab import` and `descent-lab census` print an address with ?table=.
+openFirst(async () => {
+  const address = new URL(location.href);
+  const id = address.searchParams.get("table");
+  if (!id) return;
+  address.searchParams.delete("table");
+  history.replaceState(null, "", address);
+  openTable(id);
+});

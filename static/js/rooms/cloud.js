@@ -1,0 +1,80 @@
+/** One seed for each phone: a follower sees their own path, and the projector sees everyone's. */
+
+import { post } from "../core/api.js";
+import { latestWins } from "../core/pacing.js";
+import * as player from "../core/player.js";
+import { lastUpTo } from "../core/run.js";
+import { on, state } from "../core/store.js";
+import { faded } from "../core/theme.js";
+import { panels } from "../panels/index.js";
+import { dot, label, polyline } from "../panels/ink.js";
+import { project } from "../panels/landscape.js";
+import { notifyError } from "../ui/notices.js";
+import { myAnswer, onRoom, room } from "./room.js";
+
+const SEEDS_A_CALL = 50;
+const GROWTH_MS = 2500;
+
+/** @type {Map<number, { step: number[], theta: number[][], born: number }>} By seed. */
+const paths = new Map();
+/** The run and question that the paths belong to. */
+let madeFor = "";
+
+/** @returns {number[]} */
+function wantedSeeds() {
+  const { question, role, tally, exploring } = room;
+  if (question?.kind !== "seed" || exploring || !state.run?.paths[question.optimizer]) return [];
+  if (role === "presenter") return tally.question === question.id ? tally.results : [];
+  return myAnswer() === null ? [] : [myAnswer()];
+}
+
+const fetchPaths = latestWins(async () => {
+  const [{ run }, { question }] = [state, room];
+  if (!run || question?.kind !== "seed") return;
+  const subject = JSON.stringify([run.experiment, question.id]);
+  if (subject !== madeFor) paths.clear();
+  madeFor = subject;
+  const seeds = wantedSeeds()
+    .filter((seed) => !paths.has(seed))
+    .slice(0, SEEDS_A_CALL);
+  if (!seeds.length || state.adjusting) return;
+  const cloud = await post("api/cloud", {
+    experiment: run.experiment,
+    optimizer: question.optimizer,
+    seeds,
+  });
+  for (const [i, seed] of seeds.entries()) {
+    paths.set(seed, { step: cloud.step, theta: cloud.theta[i], born: performance.now() });
+  }
+  panels.contours.repaint();
+  update();
+});
+const update = () => void fetchPaths().catch(notifyError);
+
+panels.contours.addLayer((pen) => {
+  const [seeds, { question }, { landscape }] = [wantedSeeds(), room, state];
+  if (!seeds.length || !question || !landscape) return;
+  const { theme } = pen;
+  const step = player.stepOf(pen.run.paths[question.optimizer]);
+  const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
+  const color = theme.paths[3];
+  const tips = seeds.flatMap((seed) => {
+    const path = paths.get(seed);
+    if (!path) return [];
+    const grown = still ? 1 : Math.min((performance.now() - path.born) / GROWTH_MS, 1);
+    if (grown < 1) panels.contours.repaint();
+    const points = path.theta
+      .slice(0, Math.ceil(grown ** 2 * lastUpTo(path.step, step)) + 1)
+      .map((theta) => pen.toPixel(...project(landscape.plane, theta)));
+    // The more paths there are, the fainter each is, so that the cloud shows where they crowd.
+    polyline(pen, points, faded(color, seeds.length ** -0.5), seeds.length > 1 ? 1.2 : 2);
+    return points.slice(-1);
+  });
+  for (const tip of tips) dot(pen, tip, 4, color, theme.panel, 1);
+  if (room.role === "follower" && tips.length) {
+    label(pen, [tips[0][0], tips[0][1] + 1.6 * theme.font], "You", color);
+  }
+}, 55);
+
+onRoom(update);
+on(["run", "settled"], update);

@@ -1,0 +1,108 @@
+/** A room's socket, which finds its way back after a restart, a lost network or a phone's sleep. */
+
+import { socketUrl } from "../core/api.js";
+import { updateRoom } from "./room.js";
+
+const QUIET_SECONDS = 15;
+const REPLY_SECONDS = 3;
+const CONNECT_SECONDS = 10;
+/** A wrong token, a wrong code, and a room that is over. */
+const FINAL = [403, 404, 410];
+
+export class Connection {
+  /** @type {WebSocket | null} */
+  #socket = null;
+  #timer = 0;
+  #failures = 0;
+  #pause = 0;
+  #watching = new AbortController();
+  #url;
+  #handlers;
+
+  /**
+   * @param {string} code
+   * @param {Record<string, string>} query
+   * @param {object} handlers
+   * @param {() => void} handlers.opened
+   * @param {(message: Json) => void} handlers.heard
+   * @param {(reason: string) => void} handlers.ended
+   */
+  constructor(code, query, handlers) {
+    const path = `api/rooms/${encodeURIComponent(code)}/live?${new URLSearchParams(query)}`;
+    this.#url = socketUrl(path);
+    this.#handlers = handlers;
+    const { signal } = this.#watching;
+    // A socket that died while the phone slept still looks open, so it is put to the test.
+    const check = () => document.hidden || this.#probe();
+    document.addEventListener("visibilitychange", check, { signal });
+    addEventListener("online", check, { signal });
+    this.#open();
+  }
+
+  /**
+   * Gives false, and sends nothing, while there is no connection.
+   * @param {string} type
+   * @param {Json} [fields]
+   */
+  send(type, fields) {
+    if (this.#socket?.readyState !== WebSocket.OPEN) return false;
+    this.#socket.send(JSON.stringify({ type, ...fields }));
+    return true;
+  }
+
+  close() {
+    this.#watching.abort();
+    this.#drop();
+  }
+
+  #open() {
+    this.#drop();
+    this.#socket = Object.assign(new WebSocket(this.#url), {
+      onopen: this.#handlers.opened,
+      onmessage: (/** @type {MessageEvent} */ event) => this.#hear(JSON.parse(event.data)),
+      onclose: () => this.#retry(),
+    });
+    this.#after(CONNECT_SECONDS, () => this.#retry());
+  }
+
+  /** @param {Json} message */
+  #hear(message) {
+    if (FINAL.includes(message.status)) {
+      this.close();
+      return this.#handlers.ended(message.message);
+    }
+    if (message.type !== "error") this.#failures = 0;
+    this.#pause = message.retry_after ?? 0;
+    this.#after(QUIET_SECONDS, () => this.#probe());
+    this.#handlers.heard(message);
+  }
+
+  #probe() {
+    if (this.send("ping")) this.#after(REPLY_SECONDS, () => this.#retry());
+    else this.#open();
+  }
+
+  #retry() {
+    this.#drop();
+    updateRoom({ connected: false });
+    const seconds = Math.max(this.#pause, Math.min(0.2 * 2 ** this.#failures++, 2));
+    // The jitter keeps a whole class from coming back in the same instant.
+    this.#after(seconds * (1 + Math.random()), () => this.#open());
+  }
+
+  #drop() {
+    clearTimeout(this.#timer);
+    if (!this.#socket) return;
+    Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close();
+    this.#socket = null;
+  }
+
+  /**
+   * @param {number} seconds
+   * @param {() => void} job It replaces whatever was due.
+   */
+  #after(seconds, job) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(job, seconds * 1000);
+  }
+}

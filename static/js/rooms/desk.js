@@ -1,0 +1,129 @@
+/** The room's dialogs: the way in for anyone, and the desk from which the presenter runs it. */
+
+import { fill, h, setText } from "../core/dom.js";
+import { count } from "../core/format.js";
+import { notifyError } from "../ui/notices.js";
+import { openDialog } from "../ui/popups.js";
+import { askingForms } from "./asking.js";
+import { invitation } from "./invite.js";
+import * as presenter from "./presenter.js";
+import { onRoom, room, spaced } from "./room.js";
+
+/** @typedef {import("./presenter.js").Opened} Opened */
+
+const headCount = h("p", { class: "room-count", role: "status" });
+const following = () =>
+  room.connected ? `${count(room.tally.followers)} following` : "Reconnecting…";
+onRoom(() => setText(headCount, following()));
+
+/**
+ * A button whose failure shows in `mistake`, since notices lie behind a dialog.
+ * @param {string} label
+ * @param {HTMLElement} mistake
+ * @param {() => Promise<unknown>} job
+ */
+function action(label, mistake, job, kind = "") {
+  const onclick = () => job().catch((error) => setText(mistake, error.message));
+  return h("button", { class: kind, onclick }, label);
+}
+
+/** @param {Opened} which */
+async function download(which) {
+  const href = URL.createObjectURL(await presenter.answersOf(which));
+  h("a", { href, download: `answers-${which.code}.csv` }).click();
+  URL.revokeObjectURL(href);
+}
+
+/** Opens a room if need be, and shows its desk. */
+export async function showDesk() {
+  if (room.role !== "presenter") await presenter.openRoom();
+  const mistake = h("p", { class: "mistake", role: "alert" });
+  const close = () => presenter.closeRoom().then(() => dialog.close());
+  const closing = h(
+    "span",
+    {},
+    h("button", { class: "danger", onclick: confirm }, "Close the room"),
+  );
+  function confirm() {
+    const really = action("Close it for everyone", mistake, close, "danger");
+    fill(closing, really);
+    really.focus();
+  }
+  const dialog = openDialog(
+    "Follow on your phone",
+    [
+      await invitation(presenter.opened, headCount),
+      h("div", { class: "room-asking" }, askingForms()),
+      mistake,
+      h(
+        "div",
+        { class: "room-actions" },
+        action("Download the answers", mistake, () => download(presenter.opened)),
+        closing,
+      ),
+    ],
+    { wide: true },
+  );
+  dialog.id = "room-desk";
+}
+
+/** @param {string} [fault] Why the last try at joining failed. */
+export function showDoor(fault = "", typed = "") {
+  const mistake = h("p", { class: "mistake", role: "alert" }, fault);
+  const code = h("input", {
+    type: "text",
+    name: "room",
+    value: typed,
+    required: true,
+    autofocus: true,
+    autocomplete: "off",
+    autocapitalize: "characters",
+    spellcheck: "false",
+  });
+  /** @param {SubmitEvent} event */
+  function join(event) {
+    event.preventDefault();
+    location.assign(`?${new URLSearchParams({ room: code.value.trim() })}`);
+  }
+  const host = () => showDesk().then(() => dialog.close());
+  /** @type {Opened | null} */
+  const last = presenter.lastRoom.get();
+  const lastActions = last && [
+    !last.closed &&
+      action(`Return to ${spaced(last.code)}`, mistake, () => {
+        presenter.present(last);
+        return host();
+      }),
+    action(`Download ${spaced(last.code)}’s answers`, mistake, () => download(last)),
+  ];
+  const dialog = openDialog("Room", [
+    h(
+      "form",
+      { class: "room-join", onsubmit: join },
+      h("label", { class: "group" }, "The code on the screen", code),
+      h("button", { class: "primary" }, "Join"),
+    ),
+    mistake,
+    h("p", {}, "Teaching? In a room, the class follows this page and answers on their phones."),
+    h("div", { class: "room-actions" }, action("Open a room", mistake, host), lastActions),
+  ]);
+}
+
+/**
+ * A button that shows the room's code and count, and opens its desk.
+ * @param {string} idle Its label while there is no room.
+ * @param {() => unknown} whenIdle
+ */
+export function roomButton(idle, whenIdle) {
+  const onclick = async () => (room.role === "presenter" ? showDesk() : whenIdle());
+  const button = h("button", { class: "room-button", onclick: () => onclick().catch(notifyError) });
+  function update() {
+    const presenting = room.role === "presenter";
+    setText(button, presenting ? `${spaced(room.code)} · ${following()}` : idle);
+    button.classList.toggle("live", presenting && room.connected);
+    button.hidden = room.role === "follower";
+  }
+  onRoom(update);
+  update();
+  return button;
+}

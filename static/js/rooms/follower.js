@@ -1,0 +1,152 @@
+/** Following: keeps this page on the presenter's scene and playhead, unless it is exploring. */
+
+import { catalogReady } from "../core/catalog.js";
+import { latestWins, sleep } from "../core/pacing.js";
+import * as player from "../core/player.js";
+import { changeView, setScene } from "../core/scene.js";
+import { on, state } from "../core/store.js";
+import { dismiss, notify } from "../ui/notices.js";
+import { Connection } from "./connection.js";
+import { kept, room, updateRoom } from "./room.js";
+
+/** Both pages play by their own clocks, and may drift by this share of the scrubber. */
+const DRIFT = 0.015;
+/** The server drops a follower who floods it, so a flurry of taps is thinned to this. */
+const ANSWER_SECONDS = 0.3;
+
+/** @type {Connection | null} */
+let connection = null;
+/** @type {{ experiment: Experiment, view: View, step: number, playing: boolean } | null} */
+let presented = null;
+/** The presenter's experiment and view as this page last took them up. */
+let shown = { experiment: "", view: "" };
+/** @type {{ question: number, value: any } | null} Sent again after a lost connection. */
+let given = null;
+
+export const isFollowing = () => room.role === "follower" && !room.exploring;
+
+/** A random name, by which the server knows this browser's answer again after a reload. */
+function identity() {
+  const store = kept("localStorage", "follower");
+  const name = store.get() ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+  store.set(name);
+  return String(name);
+}
+
+/**
+ * Joins a room, and settles once its scene is on screen or there is none to show.
+ * @param {string} code
+ * @param {string} key
+ * @param {(reason: string) => void} refused For a visitor who never got in.
+ * @returns {Promise<unknown>}
+ */
+export function follow(code, key, refused) {
+  const follower = identity();
+  let admitted = false;
+  updateRoom({ role: "follower", code: code.replace(/[\s-]/g, "").toUpperCase() });
+  return new Promise((resolve) => {
+    /** @param {string} reason */
+    function ended(reason) {
+      leave();
+      if (admitted) notify(`${reason} The scene is yours to explore.`, { sticky: true });
+      else refused(reason);
+      resolve(null);
+    }
+    /** @type {Json | null} The question replayed on this connection, if there was one. */
+    let replayed = null;
+    /** @param {Json} message */
+    function heard(message) {
+      if (message.type === "error" && message.status === 429 && !admitted) {
+        return ended(message.message);
+      }
+      if (message.type === "question") replayed = message.question;
+      if (message.type === "joined") {
+        admitted = true;
+        dismiss("room");
+        updateRoom({ connected: true, question: /** @type {any} */ (replayed) });
+        resolve(catchUp());
+      }
+      hear(message);
+    }
+    function opened() {
+      replayed = null;
+      connection?.send("join", { follower });
+    }
+    connection = new Connection(code, { key }, { opened, heard, ended });
+  });
+}
+
+/** @param {Json} message */
+function hear({ type, ...message }) {
+  if (type === "state") {
+    const { experiment = {}, view, step = 0, playing = false, lesson } = message.state;
+    presented = { experiment, view: { ...view, at: undefined }, step, playing };
+    const words = lesson && { headline: `${lesson.headline ?? ""}`, text: `${lesson.text ?? ""}` };
+    updateRoom({ lesson: words ?? null });
+    catchUp();
+  } else if (type === "playhead" && presented) {
+    Object.assign(presented, message);
+    if (shown.experiment) matchPlayhead();
+  } else if (type === "question") updateRoom({ question: message.question });
+  else if (type === "joined" || type === "answered") {
+    if (type === "joined") sendAnswer();
+    updateRoom({ answer: { question: message.question, value: message.value } });
+  } else if (type === "error") notify(message.message, { key: "room" });
+}
+
+const catchUp = latestWins(async () => {
+  await catalogReady;
+  if (!presented || !isFollowing()) return;
+  const { experiment, view } = presented;
+  const wanted = { experiment: JSON.stringify(experiment), view: JSON.stringify(view) };
+  if (wanted.experiment !== shown.experiment) {
+    shown = { experiment: "", view: "" };
+    if (!(await setScene({ experiment, view }, { playback: presented.step })).ok) return;
+  } else if (wanted.view !== shown.view) {
+    const cleared = Object.keys(state.scene.view).map((name) => [name, undefined]);
+    changeView({ ...Object.fromEntries(cleared), ...view });
+  }
+  shown = wanted;
+  matchPlayhead();
+});
+
+function matchPlayhead() {
+  if (!presented || !isFollowing() || !state.run) return;
+  const { step, playing } = presented;
+  if (!playing) return player.cue(step);
+  const [behind, ahead] = [-DRIFT, DRIFT].map((drift) => player.positionAt(player.share() + drift));
+  const inStep = behind <= step && step <= ahead;
+  // A page that reaches the end a moment before the presenter's waits there.
+  if (inStep && (player.isPlaying() || player.share() >= 1)) return;
+  player.play();
+  player.seek(step);
+}
+
+/** @param {boolean} exploring */
+export function explore(exploring) {
+  updateRoom({ exploring });
+  shown = { experiment: "", view: "" };
+  catchUp();
+}
+
+export function leave() {
+  connection?.close();
+  connection = null;
+  history.replaceState(null, "", location.pathname + location.hash);
+  updateRoom({ role: null, connected: false, question: null, lesson: null });
+}
+
+/** @param {any} value A choice's index, a point, or null to be given a seed. */
+export function answer(value) {
+  given = room.question && { question: room.question.id, value };
+  sendAnswer();
+}
+
+const sendAnswer = latestWins(async () => {
+  if (!given || given.question !== room.question?.id || room.question.revealed) return;
+  connection?.send("answer", given);
+  await sleep(ANSWER_SECONDS);
+});
+
+// A run that arrives in pieces can only reach the presenter's place once it has got that far.
+on("done", () => shown.experiment && matchPlayhead());

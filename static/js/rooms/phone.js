@@ -1,0 +1,125 @@
+/** A follower's layout: the room's bar, the lesson's words, one large panel and the question. */
+
+import { byId, fill, h, setText } from "../core/dom.js";
+import { on, state } from "../core/store.js";
+import { panels } from "../panels/index.js";
+import { answer, explore, isFollowing, leave } from "./follower.js";
+import { choiceList, ranking } from "./poll.js";
+import { myAnswer, onRoom, room, spaced } from "./room.js";
+
+/** @typedef {import("./room.js").Question} Question */
+
+const TABS = { contours: "Above", surface: "Surface", data: "Data", cost: "Cost" };
+
+const status = h("p", { role: "status" });
+const toggle = h("button", { onclick: () => explore(!room.exploring) });
+const exit = h("button", { class: "quiet", onclick: leave }, "Leave");
+const bar = h("section", { id: "room-bar", "aria-label": "Room" }, status, exit, toggle);
+const headline = h("h1", { id: "room-headline" });
+const card = h("section", { id: "room-card", "aria-label": "Question", "aria-live": "polite" });
+const tabs = Object.entries(TABS).map(([id, name]) =>
+  h("button", { "data-panel": id, onclick: () => choose(id) }, name),
+);
+
+/** The follower's own choice of panel, which lasts until the presenter's changes. */
+let chosen = { id: "", over: "" };
+const suggested = () =>
+  room.question && room.question.kind !== "choice"
+    ? "contours"
+    : (state.scene.view.focus ?? "contours");
+const occasion = () => `${suggested()} ${room.question?.id}`;
+
+/** @param {string} id */
+function choose(id) {
+  chosen = { id, over: occasion() };
+  arrangePanels();
+}
+
+function arrangePanels() {
+  const available = Object.values(panels)
+    .filter((panel) => !panel.element.hidden)
+    .map(({ id }) => id);
+  const wanted = chosen.over === occasion() ? chosen.id : suggested();
+  const main = available.includes(wanted) ? wanted : "contours";
+  const second = room.question ? "" : main === "cost" ? "contours" : "cost";
+  for (const { id, element } of Object.values(panels)) {
+    element.classList.toggle("room-main", id === main);
+    element.classList.toggle("room-second", id === second);
+  }
+  for (const tab of tabs) {
+    tab.hidden = !available.includes(tab.dataset.panel ?? "");
+    tab.ariaPressed = String(tab.dataset.panel === main);
+  }
+}
+
+/** @param {Question} question */
+function questionCard(question) {
+  const answered = myAnswer() !== null;
+  const note = (/** @type {string} */ text) => h("p", { class: "room-note" }, text);
+  const received = note("Your answer is in. You can change it until the reveal.");
+  if (question.kind === "choice") {
+    return [
+      choiceList(question, answer),
+      !question.revealed && (answered ? received : note("Tap one. Answers are anonymous.")),
+    ];
+  }
+  if (question.kind === "point") {
+    if (question.revealed) return note(ranking(question));
+    return answered ? received : note("Tap the contours. Answers are anonymous.");
+  }
+  if (answered) return note(`Your seed is ${myAnswer()}. Look for your path on the big screen.`);
+  return h("button", { class: "primary", onclick: () => answer(null) }, "Run mine");
+}
+
+let drawn = "";
+function drawCard() {
+  const { question, lesson } = room;
+  const content = JSON.stringify([question, lesson?.text, myAnswer()]);
+  if (content === drawn) return;
+  drawn = content;
+  const focused = [...card.querySelectorAll("button")].findIndex((b) => b.matches(":focus"));
+  fill(
+    card,
+    question && [h("h2", {}, question.text), questionCard(question)],
+    lesson?.text && h("p", {}, lesson.text),
+  );
+  card.querySelectorAll("button")[focused]?.focus();
+}
+
+function update() {
+  const { role, exploring, connected, question, code } = room;
+  document.documentElement.classList.toggle("following", isFollowing());
+  bar.hidden = role !== "follower";
+  const isAsked = question && !question.revealed && myAnswer() === null;
+  const doing = exploring
+    ? isAsked
+      ? "A question is waiting"
+      : "Exploring"
+    : `Room ${spaced(code)}`;
+  setText(status, connected ? doing : "Connecting…");
+  status.classList.toggle("live", connected);
+  setText(toggle, exploring ? "Back to the class" : "Explore");
+  toggle.classList.toggle("primary", exploring);
+  exit.hidden = !exploring;
+  setText(headline, room.lesson?.headline || "Descent Lab");
+  headline.classList.toggle("unseen", !room.lesson?.headline);
+  drawCard();
+  arrangePanels();
+}
+
+/** Lays the page out for a follower. */
+export function mountPhone() {
+  document.body.prepend(bar);
+  byId("main").prepend(headline);
+  byId("panels").after(h("nav", { id: "room-tabs", "aria-label": "Panels" }, tabs), card);
+  onRoom(update);
+  on(["run", "view"], arrangePanels);
+  // While following, a press on the contours is a guess or nothing: it never moves the start.
+  panels.contours.addPointer({
+    down({ x, y }) {
+      if (!isFollowing()) return false;
+      if (room.question?.kind === "point" && !room.question.revealed) answer([x, y]);
+      return true;
+    },
+  });
+}

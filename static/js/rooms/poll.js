@@ -1,0 +1,79 @@
+/** The question on screen: choices that become bars, and guesses that become dots. */
+
+import { h } from "../core/dom.js";
+import { counted } from "../core/format.js";
+import { faded } from "../core/theme.js";
+import { panels } from "../panels/index.js";
+import { dot, label } from "../panels/ink.js";
+import { myAnswer, onRoom, room } from "./room.js";
+
+/** @typedef {import("./room.js").Question} Question */
+
+/**
+ * @param {Question} question
+ * @param {(index: number) => void} [choose] Makes the choices buttons, until the reveal.
+ */
+export function choiceList({ choices, results, truth }, choose) {
+  const total = results?.reduce((sum, count) => sum + count, 0) || 1;
+  const items = choices.map((text, i) => {
+    const mine = myAnswer() === i;
+    const share = results ? results[i] / total : 0;
+    const content = [
+      h("b", { class: "letter" }, truth === i ? "✓" : "ABCDEFGH"[i]),
+      h("span", {}, text, truth === i && h("span", { class: "unseen" }, " (correct)")),
+      results && mine && h("small", {}, "you"),
+      results && h("b", { class: "votes" }, results[i]),
+    ];
+    const props = {
+      class: `room-choice${truth === i ? " right" : ""}`,
+      style: `--share: ${share}`,
+    };
+    if (!choose || results) return h("div", props, content);
+    return h("button", { ...props, "aria-pressed": `${mine}`, onclick: () => choose(i) }, content);
+  });
+  return h("div", { class: "room-choices" }, items);
+}
+
+/**
+ * How a follower's guess did, against the class's.
+ * @param {Question} question
+ */
+export function ranking({ results = [], truth }) {
+  const mine = myAnswer();
+  if (!mine || !truth) return `${counted(results.length, "dot")} from the class.`;
+  const miss = (/** @type {Pair} */ [x, y]) => Math.hypot(x - truth[0], y - truth[1]);
+  const closer = results.filter((point) => miss(point) < miss(mine)).length;
+  if (!closer) return "Nobody was closer than you.";
+  return `${closer} of ${results.length} came closer than you.`;
+}
+
+panels.contours.addLayer((pen) => {
+  const { question, exploring } = room;
+  if (question?.kind !== "point" || exploring) return;
+  const { theme } = pen;
+  const at = (/** @type {Pair} */ point) => pen.toPixel(...point);
+  /**
+   * @param {Pair} point
+   * @param {string} text
+   * @param {string} color
+   * @param {number} side
+   */
+  function name(point, text, color, side) {
+    const [x, y] = at(point);
+    label(pen, [x, y + side * (12 * theme.scale + 0.7 * theme.font)], text, color);
+  }
+  const color = theme.paths[3];
+  for (const point of question.results ?? [])
+    dot(pen, at(point), 4.5, faded(color, 0.7), theme.panel, 1);
+  const mine = myAnswer();
+  if (mine) {
+    dot(pen, at(mine), 7, color, theme.panel, 2);
+    name(mine, "You", color, 1);
+  }
+  if (question.truth) {
+    dot(pen, at(question.truth), 10, null, theme.ink, 2.5);
+    name(question.truth, `Step ${question.step}`, theme.ink, -1);
+  }
+}, 70);
+
+onRoom(() => panels.contours.repaint());

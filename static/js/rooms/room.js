@@ -1,0 +1,77 @@
+/** What this page knows of the room that it is in, as its presenter or as a follower. */
+
+/**
+ * @typedef {object} Question
+ * @property {number} id
+ * @property {"choice" | "point" | "seed"} kind
+ * @property {string} text
+ * @property {string[]} choices
+ * @property {number} optimizer
+ * @property {number} step
+ * @property {boolean} revealed
+ * @property {any} truth The right choice or point, if the presenter gave one with the reveal.
+ * @property {any[]} [results] Counts, points or seeds, once revealed.
+ */
+
+export const room = {
+  /** @type {"presenter" | "follower" | null} */
+  role: null,
+  code: "",
+  connected: false,
+  /** @type {Question | null} */
+  question: null,
+
+  /** The presenter's running totals. */
+  tally: { followers: 0, question: 0, answers: 0, results: /** @type {any[]} */ ([]) },
+
+  /** True while a follower has left the presenter's scene. */
+  exploring: false,
+  /** @type {{ headline: string, text: string } | null} What a follower reads of the lesson. */
+  lesson: null,
+  /** @type {{ question: number, value: any } | null} A follower's answer, as the server has it. */
+  answer: null,
+};
+
+const bus = new EventTarget();
+
+/** @param {() => void} listener */
+export const onRoom = (listener) => bus.addEventListener("change", () => listener());
+
+/** @param {Partial<typeof room>} changes */
+export function updateRoom(changes) {
+  Object.assign(room, changes);
+  bus.dispatchEvent(new Event("change"));
+}
+
+/** This follower's answer to the question on screen, or null. */
+export const myAnswer = () =>
+  room.answer && room.answer.question === room.question?.id ? room.answer.value : null;
+
+/** @param {string} code In two halves, which are easier to read from the back row. */
+export const spaced = (code) => `${code.slice(0, 3)} ${code.slice(3)}`;
+
+/**
+ * A value in the browser's storage, which a private window or an embedding page may forbid.
+ * @param {"localStorage" | "sessionStorage"} where
+ * @param {string} name
+ */
+export function kept(where, name) {
+  const key = `descent-lab.${name}.v1`;
+  return {
+    get() {
+      try {
+        return JSON.parse(window[where].getItem(key) ?? "null");
+      } catch {
+        return null;
+      }
+    },
+    /** @param {unknown} value */
+    set(value) {
+      try {
+        window[where].setItem(key, JSON.stringify(value));
+      } catch {
+        // The room still works until the page is reloaded.
+      }
+    },
+  };
+}
