@@ -16,3 +16,6 @@ class Refusal(Exception):
         self.message = message
         self.status = status
         self.details = details
+
+    def as_json(self) -> dict[str, Any]:
+        return {"message": self.message, "field": self.field, **self.details}

@@ -17,3 +17,4 @@ class Settings(BaseSettings):
     redis_url: str | None = None
     upload_mb: int = Field(256, gt=0)
     store_mb: int = Field(10_240, gt=0)
+    warm_up: bool = True  # Compile every model and rule in the background, once for each install.

@@ -1,0 +1,43 @@
+"""The `descent-lab` command. Each subcommand imports what it needs, so that the rest start fast."""
+
+import argparse
+import os
+import sys
+
+from pydantic import ValidationError
+
+from app.errors import Refusal
+from app.settings import Settings
+
+
+def main() -> None:
+    # The server shares the cores out itself, and its matrices are too small to gain from more.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from app import run_command, table_commands  # These load NumPy, which reads that setting.
+
+    parser = argparse.ArgumentParser("descent-lab", description="See how gradient descent works.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    command = commands.add_parser("serve", help="serve the page and the API")
+    command.add_argument("--host", help="default: 127.0.0.1. Use 0.0.0.0 to let other devices in")
+    command.add_argument("--port", type=int, help="default: 8000")
+    command.set_defaults(handler=_serve)
+    run_command.add_command(commands)
+    table_commands.add_commands(commands)
+
+    args = parser.parse_args()
+    try:
+        args.handler(args)
+    except Refusal as refusal:
+        sys.exit("descent-lab: " + "".join(c if c.isprintable() else "?" for c in str(refusal)))
+    except ValidationError as error:
+        first = error.errors()[0]
+        sys.exit(f"descent-lab: the setting {first['loc'][0]} is wrong: {first['msg']}.")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _serve(args: argparse.Namespace) -> None:
+    from app.web.server import serve
+
+    given = {name: getattr(args, name) for name in ("host", "port")}
+    serve(Settings(**{name: value for name, value in given.items() if value is not None}))

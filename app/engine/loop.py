@@ -1,0 +1,144 @@
+"""The loop. Batch descent, mini-batches and SGD differ only in how many examples a step reads."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba import float64, from_dtype, int64, types, uint32
+
+from app import limits
+from app.engine.arithmetic import copy
+from app.engine.arrays import Floats
+from app.engine.chance import Order, uniform
+from app.engine.compiling import part, plug_in
+from app.engine.machine import address, call, piece, prefetch, scratch
+from app.engine.models.base import WORK, Parts, Shape
+from app.engine.orders import Reading
+from app.engine.state import BEFORE, ESCAPED, GRADIENT, L2, THETA, TOTAL, WALKER
+
+AHEAD = 8  # How many examples early a shuffled row is fetched.
+TABLE, SHAPE = float64[:, ::1], types.Tuple((int64[::1], float64[::1]))
+SIGNATURE = float64(TABLE, uint32[::1], SHAPE, from_dtype(WALKER), TABLE, TABLE, int64, int64)
+
+
+@cache
+def compiled_loop(model: Parts, slope: Callable[[float, float], float]) -> Any:
+    """The loop as a plug-in, with this model and the slope of this loss built in."""
+    predict, add_gradient, fixed = model.predict, model.add_gradient, model.fixed_size
+    capacity = fixed or limits.PARAMETERS
+
+    def descend(
+        rows: Floats,
+        order: Order,
+        shape: Shape,
+        me: Any,
+        state: Floats,
+        settings: Floats,
+        count: int,
+        steps: int,
+    ) -> float:
+        """Read `count` examples and step, `steps` times. With no steps, only read.
+
+        Returns the largest ‖Δθ‖².
+        """
+        size, width = (fixed, fixed) if fixed else (state.shape[1], rows.shape[1])
+        theta, total = scratch(capacity, size), scratch(capacity, size)
+        work, l2 = scratch(WORK, WORK), scratch(capacity, size)
+        # An intercept steps on its own, so the weights are written in the groups they are read in.
+        lead = 1 if size == width else 0
+        copy(l2, piece(state, L2 * size, size))
+        copy(theta, piece(state, THETA * size, size))
+        copy(total, piece(state, TOTAL * size, size))
+        at, step, largest = me.at, me.step, 0.0
+        in_order, share = me.reading == Reading.as_given, me.weight / (me.filled + count)
+        rate, varies = me.rate, me.schedule or me.random_rate
+
+        for _ in range(max(steps, 1)):
+            for k in range(at, at + count):
+                row = piece(rows, (k if in_order else fetch(rows, order, k, width)) * width, width)
+                x, y = piece(row, 0, width - 1), row[width - 1]
+                h = predict(x, theta, shape, work)
+                add_gradient(x, theta, shape, work, slope(h, y), total)
+            at += count
+            if not steps:
+                break
+
+            if varies:
+                rate = rate_at(step, me, settings)
+            step += 1
+            if me.rule:
+                moved = step_by_rule(theta, total, share, rate, step, me, state, settings)
+            else:
+                moved = step_downhill(theta, total, share, rate, l2, 0, lead)
+                moved += step_downhill(theta, total, share, rate, l2, lead, size)
+            if not moved <= largest:  # Written so that "not a number" gets in too.
+                largest = moved
+                if not moved <= me.escape**2:
+                    me.status = ESCAPED
+                    break
+
+        me.at, me.step, me.last_rate = at, step, rate
+        copy(piece(state, THETA * size, size), theta)
+        copy(piece(state, TOTAL * size, size), total)
+        return largest
+
+    return plug_in(descend, SIGNATURE, f"{model.name}{fixed}_{slope.__name__}")
+
+
+@part
+def step_downhill(
+    theta: Floats, total: Floats, share: float, rate: float, l2: Floats, first: int, last: int
+) -> float:
+    """θ ← θ − αg. This commonest rule is done in place, where it is three times as fast."""
+    moved, pull = 0.0, rate * share
+    for j in range(first, last):
+        stepped = (1 - rate * l2[j]) * theta[j] - pull * total[j]
+        moved += (stepped - theta[j]) ** 2
+        theta[j], total[j] = stepped, 0
+    return moved
+
+
+@part
+def step_by_rule(
+    theta: Floats,
+    total: Floats,
+    share: float,
+    rate: float,
+    step: int,
+    me: Any,
+    state: Floats,
+    settings: Floats,
+) -> float:
+    """Hand the mean gradient to the walker's rule (see stepping.py)."""
+    size = len(theta)
+    for j in range(size):
+        state[BEFORE, j] = state[THETA, j] = theta[j]
+        state[GRADIENT, j] = share * total[j] + state[L2, j] * theta[j]
+        total[j] = 0
+    table, averaged = address(state, 0), float(step - me.average_from + 1)
+    moved = call(
+        me.rule, (table, len(state), size, address(settings, 0), rate, 1.0 * step, averaged)
+    )
+    copy(theta, piece(state, THETA * size, size))
+    return moved
+
+
+@part
+def rate_at(step: int, me: Any, settings: Floats) -> float:
+    rate = me.rate
+    if me.schedule:
+        own = address(settings, settings.shape[1])
+        rate *= call(me.schedule, (float(step), float(me.steps), own))
+    if me.random_rate:
+        rate *= 2 * uniform(me.rate_key, step)
+    return rate
+
+
+@part
+def fetch(rows: Floats, order: Order, k: int, width: int) -> int:
+    """The k-th row to read. One that comes soon after is sent for, to be in the cache by then."""
+    soon = order[np.uint64(k + AHEAD)] * width
+    for line in range(width // 8 + 1):
+        prefetch(address(rows, soon + 8 * line))
+    return order[np.uint64(k)]

@@ -1,0 +1,58 @@
+"""What one example costs, given the model's output h and the target y. J is the mean of these."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.engine.arithmetic import exp
+from app.engine.arrays import Floats
+from app.engine.compiling import part
+
+
+@dataclass(frozen=True)
+class Loss:
+    value: Callable[[Floats, Floats], Floats]
+    slope: Callable[[float, float], float]  # ∂value/∂h, compiled into the loop.
+    bend: float  # The most that ∂²value/∂h² can be.
+    weight: float = 1.0  # Multiplies all three.
+
+
+def half_square(h: Floats, y: Floats) -> Floats:
+    return 0.5 * (h - y) ** 2
+
+
+@part
+def residual(h: float, y: float) -> float:
+    return h - y
+
+
+def log_loss(h: Floats, y: Floats) -> Floats:
+    """−y log σ(h) − (1 − y) log(1 − σ(h)), arranged to survive a saturated sigmoid."""
+    return np.maximum(h, 0) - y * h + np.log1p(np.exp(-np.abs(h)))
+
+
+@part
+def probability_error(h: float, y: float) -> float:
+    return 1 / (1 + exp(-h)) - y
+
+
+def sigmoid(h: Floats) -> Floats:
+    return np.exp(-np.logaddexp(0, -h))
+
+
+def height(h: Floats, y: Floats) -> Floats:
+    return h
+
+
+@part
+def one(h: float, y: float) -> float:
+    return 1 + 0 * h  # Not a number where the surface has a hole, which stops the path.
+
+
+LOSSES = {
+    "half_mse": Loss(half_square, residual, bend=1),
+    "mse": Loss(half_square, residual, bend=1, weight=2),
+    "log_loss": Loss(log_loss, probability_error, bend=0.25),
+    "height": Loss(height, one, bend=0),
+}

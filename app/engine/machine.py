@@ -1,0 +1,99 @@
+"""The few things that the loop needs from the processor and Numba has no word for.
+
+These only work inside compiled code. None of them is part of the maths.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numba.np.arrayobj import populate_array
+
+POINTER = types.CPointer(types.float64)
+VECTOR = types.Array(types.float64, 1, "C")
+
+
+def _array(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any]) -> Any:
+    """An array of one or two dimensions over floats that it does not own."""
+    eight = context.get_constant(types.intp, 8)
+    strides = [builder.mul(size, eight) for size in shape[1:]] + [eight]
+    array = context.make_array(kind)(context, builder)
+    populate_array(array, data, shape, strides, itemsize=eight, meminfo=None)
+    return array._getvalue()
+
+
+def _cell(context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.gep(data, [offset], inbounds=True)
+
+
+@intrinsic(prefer_literal=True)
+def scratch(_: Any, capacity: Any, size: Any) -> Any:
+    """`size` floats, in a constant `capacity` on the stack. A few are kept in registers."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        room = cgutils.alloca_once(builder, ir.ArrayType(ir.DoubleType(), capacity.literal_value))
+        room.align = 64
+        data = builder.bitcast(room, ir.DoubleType().as_pointer())
+        return _array(context, builder, VECTOR, data, arguments[1:])
+
+    return VECTOR(capacity, types.intp), build
+
+
+@intrinsic
+def piece(_: Any, array: Any, start: Any, size: Any) -> Any:
+    """`array.flat[start : start + size]` of a contiguous array, without a slice's checks."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = _cell(context, builder, array, *arguments[:2])
+        return _array(context, builder, VECTOR, data, arguments[2:])
+
+    return VECTOR(array, types.intp, types.intp), build
+
+
+@intrinsic
+def address(_: Any, array: Any, offset: Any) -> Any:
+    """A pointer to `array.flat[offset]`."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _cell(context, builder, array, *arguments)
+
+    return POINTER(array, types.intp), build
+
+
+@intrinsic
+def table_at(_: Any, pointer: Any, rows: Any, columns: Any) -> Any:
+    """The table that a pointer leads to."""
+    kind = types.Array(types.float64, 2, "C")
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _array(context, builder, kind, arguments[0], arguments[1:])
+
+    return kind(pointer, types.intp, types.intp), build
+
+
+@intrinsic
+def prefetch(_: Any, pointer: Any) -> Any:
+    """Start to load what will soon be read. A shuffled row is never in the cache by itself."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        word = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [arguments[0].type, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [arguments[0], word(0), word(3), word(1)])
+
+    return types.void(pointer), build
+
+
+@intrinsic
+def call(_: Any, function: Any, values: Any) -> Any:
+    """Call the plug-in at this address with a tuple of values, and return its float."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        given = cgutils.unpack_tuple(builder, arguments[1])
+        kind = ir.FunctionType(ir.DoubleType(), [value.type for value in given])
+        return builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), given)
+
+    return types.float64(types.intp, values), build

@@ -1,0 +1,47 @@
+"""What the loop needs from a model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from app import limits
+from app.engine.arrays import Floats, Ints
+
+Shape = tuple[Ints, Floats]  # Whatever sets one model of a kind apart, such as its layer sizes.
+# Floats in which `predict` can leave notes for `add_gradient`. The longest formula needs the most:
+# four for each operation, and at most two operations for each character.
+WORK = 8 * limits.FORMULA_LENGTH
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The two compiled halves of a model, which work on one example.
+
+    `predict(x, theta, shape, work)` returns h(x).
+    `add_gradient(x, theta, shape, work, slope, total)` then adds slope · ∂h/∂θ to `total`.
+    """
+
+    name: str
+    predict: Callable[[Floats, Floats, Shape, Floats], float]
+    add_gradient: Callable[[Floats, Floats, Shape, Floats, float, Floats], None]
+    fixed_size: int = 0  # Set if θ and a row both have this length, which makes a faster loop.
+
+
+class Model:
+    parts: Parts
+    size: int  # The number of parameters.
+    penalized: Floats  # 1 for each parameter that a penalty acts on, and 0 for an intercept.
+    effort: float  # Roughly the nanoseconds that one example's gradient takes.
+    shape: Shape = (np.zeros(0, np.int64), np.zeros(0))
+
+    def names(self, features: list[str]) -> list[str]:
+        return [f"θ{j}" for j in range(self.size)]
+
+    def random_start(self, noise: Floats) -> Floats:
+        """A start made from `size` numbers between −1 and 1."""
+        return noise
+
+    def unscale(self, theta: Floats, centre: Floats, scale: Floats) -> Floats:
+        """The parameters that do for x what `theta` does for (x − centre) / scale."""
+        return theta

@@ -1,0 +1,176 @@
+"""The cost J(θ) and its derivatives, for watching a run. The loop itself never looks at J."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+
+import numpy as np
+
+from app.engine.arrays import Floats
+from app.engine.compiling import kernel
+from app.engine.losses import Loss, half_square
+from app.engine.machine import piece, scratch
+from app.engine.models import Affine, Model
+from app.engine.models.base import WORK, Parts, Shape
+from app.engine.moments import Moments
+
+BLOCK = 1 << 15  # How many outputs to work on at once, so that they stay in the cache.
+
+
+@dataclass(frozen=True)
+class Objective:
+    """A model, a loss and a penalty, over `rows`. Least squares needs only the rows' `moments`."""
+
+    model: Model
+    loss: Loss
+    rows: Floats = field(repr=False)
+    l2: float = 0
+    l1: float = 0
+    moments: Moments | None = None
+    # If `rows` is a sample: a plane, a + b·θ, that makes up the difference at the optimum.
+    correction: tuple[float, Floats] | None = None
+
+    @property
+    def is_least_squares(self) -> bool:
+        return isinstance(self.model, Affine) and self.loss.value is half_square
+
+    @cached_property
+    def squares(self) -> tuple[Floats, Floats]:
+        """A small A and b for which the mean of (h − y)² over all rows is ‖Aθ − b‖²."""
+        assert self.moments and isinstance(self.model, Affine)
+        table = np.vstack([self.moments.mean, self.moments.factor / np.sqrt(self.moments.count)])
+        ones = np.eye(len(table), int(self.model.intercept))
+        return np.hstack([ones, table[:, :-1]]), table[:, -1]
+
+    def outputs(self, rows: Floats, thetas: Floats) -> Floats:
+        """h(x) for each θ and each row."""
+        if isinstance(self.model, Affine):
+            weighted = thetas[:, self.model.intercept :] @ rows[:, :-1].T
+            return weighted + thetas[:, :1] if self.model.intercept else weighted
+        out = np.empty((len(thetas), len(rows)))
+        compiled_outputs(self.model.parts)(
+            rows, np.ascontiguousarray(thetas), self.model.shape, out
+        )
+        return out
+
+    @np.errstate(all="ignore")
+    def costs(self, thetas: Floats) -> Floats:
+        """J, penalty included, at each θ."""
+        if self.moments and self.is_least_squares:
+            a, b = self.squares
+            # Unlike BLAS, einsum rounds a θ the same way however many others come with it.
+            errors = np.einsum("tj,ij->ti", thetas, a) - b
+            fit = self.loss.weight / 2 * np.einsum("ti,ti->t", errors, errors)
+        else:
+            fit = self.mean_losses(self.rows, thetas)
+        if self.correction:
+            fit += self.correction[0] + thetas @ self.correction[1]
+        return fit + self.penalties(thetas)
+
+    @np.errstate(all="ignore")
+    def mean_losses(self, rows: Floats, thetas: Floats) -> Floats:
+        totals = np.zeros(len(thetas))
+        together = max(1, BLOCK // len(rows))
+        for first in range(0, len(rows), BLOCK):
+            block = rows[first : first + BLOCK]
+            y = block[:, -1].copy()
+            for at in range(0, len(thetas), together):
+                h = self.outputs(block, thetas[at : at + together])
+                totals[at : at + together] += self.loss.value(h, y).sum(axis=1)
+        return self.loss.weight * totals / len(rows)
+
+    def penalties(self, thetas: Floats) -> Floats | float:
+        if not (self.l1 or self.l2):
+            return 0.0
+        weights = np.abs(thetas) * self.model.penalized
+        return (weights * (self.l1 + self.l2 / 2 * weights)).sum(axis=1)
+
+    def example_gradients(self, rows: Floats, thetas: Floats) -> Floats:
+        """The gradient of each row's own loss, without the penalty: [θ, row, parameter]."""
+        out = np.zeros((len(thetas), len(rows), self.model.size))
+        self._add_gradients(rows, thetas, out)
+        return self.loss.weight * out
+
+    def gradients(self, thetas: Floats) -> Floats:
+        """∇J at each θ, with an L2 penalty but not an L1 one, which has kinks."""
+        if self.moments and self.is_least_squares:
+            a, b = self.squares
+            fit = (thetas @ a.T - b) @ a
+        else:
+            total = np.zeros((len(thetas), 1, self.model.size))
+            self._add_gradients(self.rows, thetas, total)
+            fit = total[:, 0] / len(self.rows) + (self.correction[1] if self.correction else 0)
+        return self.loss.weight * fit + self.l2 * self.model.penalized * thetas
+
+    def _add_gradients(self, rows: Floats, thetas: Floats, out: Floats) -> None:
+        add = compiled_gradients(self.model.parts, self.loss.slope)
+        add(rows, np.ascontiguousarray(thetas), self.model.shape, out)
+
+    @np.errstate(all="ignore")
+    def hessian(self, theta: Floats) -> Floats:
+        """The curvature of J: exact for linear and logistic models, else from nearby gradients."""
+        if not isinstance(self.model, Affine):
+            nudges = np.diag(1e-5 * np.maximum(np.abs(theta), 0.1))
+            change = self.gradients(theta + nudges) - self.gradients(theta - nudges)
+            columns = change / (2 * nudges.diagonal()[:, None])
+            return (columns + columns.T) / 2
+        if self.moments and self.is_least_squares:
+            root = self.squares[0]
+        else:
+            basis = self.model.basis(self.rows[:, :-1])
+            h = basis @ theta
+            odds = np.exp(-np.abs(h))
+            bend = np.ones_like(h) if self.is_least_squares else odds / (1 + odds) ** 2
+            root = basis * np.sqrt(bend / len(basis))[:, None]
+        return self.loss.weight * root.T @ root + np.diag(self.l2 * self.model.penalized)
+
+    def inverse_hessians(self, thetas: Floats) -> Floats:
+        size = self.model.size
+        return np.array([inverse(self.hessian(theta)) for theta in thetas]).reshape(-1, size, size)
+
+
+def balanced(matrix: Floats) -> tuple[Floats, Floats]:
+    """A symmetric matrix with the units of its axes divided out, and those units."""
+    scale = np.sqrt(np.abs(matrix.diagonal()))
+    scale[scale == 0] = 1
+    return matrix / np.outer(scale, scale), scale
+
+
+@np.errstate(all="ignore")
+def inverse(matrix: Floats) -> Floats:
+    """The inverse of a symmetric matrix, in the directions where it has one."""
+    unitless, scale = balanced(matrix)
+    if not np.isfinite(unitless).all():
+        return np.full_like(matrix, np.nan)
+    return np.linalg.pinv(unitless, rcond=1e-14, hermitian=True) / np.outer(scale, scale)
+
+
+@cache
+def compiled_outputs(model: Parts) -> Callable[[Floats, Floats, Shape, Floats], None]:
+    predict = model.predict
+
+    def outputs(rows: Floats, thetas: Floats, shape: Shape, out: Floats) -> None:
+        work = scratch(WORK, WORK)
+        for t in range(len(thetas)):
+            for i in range(len(rows)):
+                out[t, i] = predict(piece(rows[i], 0, rows.shape[1] - 1), thetas[t], shape, work)
+
+    return kernel(outputs, model.name)
+
+
+@cache
+def compiled_gradients(
+    model: Parts, slope: Callable[[float, float], float]
+) -> Callable[[Floats, Floats, Shape, Floats], None]:
+    predict, add_gradient = model.predict, model.add_gradient
+
+    def gradients(rows: Floats, thetas: Floats, shape: Shape, out: Floats) -> None:
+        """Add each row's gradient to its own place in `out`, or to the only one there is."""
+        work = scratch(WORK, WORK)
+        for t in range(len(thetas)):
+            for i in range(len(rows)):
+                x, into = piece(rows[i], 0, rows.shape[1] - 1), out[t, min(i, out.shape[1] - 1)]
+                h = predict(x, thetas[t], shape, work)
+                add_gradient(x, thetas[t], shape, work, slope(h, rows[i, -1]), into)
+
+    return kernel(gradients, f"{model.name}_{slope.__name__}")

@@ -1,0 +1,117 @@
+"""What a run gives back. These classes are also the API's response types."""
+
+from dataclasses import dataclass, fields
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import GetPydanticSchema
+
+from app.engine.arrays import Floats, Ints
+from app.experiments.spec import Experiment
+
+
+def _shown_as(kind: Any) -> GetPydanticSchema:
+    return GetPydanticSchema(lambda _, handler: handler(kind))
+
+
+# Arrays, which the JSON encoder writes directly, and which OpenAPI describes as lists.
+Counts = Annotated[Ints, _shown_as(list[int])]
+Vector = Annotated[Floats, _shown_as(list[float | None])]
+Matrix = Annotated[Floats, _shown_as(list[list[float | None]])]
+Status = Literal["converged", "stalled", "finished", "diverged", "stopped"]
+
+
+@dataclass
+class Trace:
+    """Parallel lists. Every point is a real iterate."""
+
+    step: Counts
+    examples: Counts
+    theta: Matrix
+    cost: Vector
+    held_out_cost: Vector | None
+
+    def __getitem__(self, part: slice) -> "Trace":
+        columns = (getattr(self, field.name) for field in fields(self))
+        return Trace(*(None if column is None else column[part] for column in columns))  # type: ignore[arg-type]
+
+    @staticmethod
+    def join(pieces: list["Trace"]) -> "Trace":
+        columns = ([getattr(piece, field.name) for piece in pieces] for field in fields(Trace))
+        return Trace(*(None if parts[0] is None else np.concatenate(parts) for parts in columns))  # type: ignore[arg-type]
+
+
+@dataclass
+class Optimum:
+    theta: Vector
+    coefficients: Vector
+    cost: float
+    estimate: bool
+
+
+@dataclass
+class Fix:
+    """Fields to merge into the path's optimizer and into the experiment."""
+
+    label: str
+    optimizer: dict[str, Any]
+    experiment: dict[str, Any]
+
+
+@dataclass
+class Outcome:
+    """How a path ended. `theta` is what was optimized; `coefficients` is in the data's units."""
+
+    label: str
+    status: Status
+    message: str
+    steps: int
+    examples: int
+    theta: Vector
+    coefficients: Vector
+    cost: float
+    accuracy: float | None
+    held_out_cost: float | None
+    fix: Fix | None
+
+
+@dataclass
+class PathResult(Outcome):
+    trace: Trace
+
+
+@dataclass
+class Description:
+    """What is being fitted to what."""
+
+    parameters: list[str]
+    x_names: list[str]
+    y_name: str
+    task: Literal["regression", "classes", "surface"]
+    classes: tuple[str, str] | None
+    streamed: bool
+    costs_from_sample: bool
+    held_out_rows: int
+    notes: list[str]
+    window: tuple[tuple[float, float], tuple[float, float]] | None
+    minima: list[tuple[float, float]]
+
+
+@dataclass
+class Budget:
+    """The most that a path will do."""
+
+    steps: int
+    examples: int
+    steps_per_epoch: int
+    batch_rows: int
+    stable_below: float | None
+
+
+@dataclass
+class Result:
+    experiment: Experiment
+    rows: int
+    optimum: Optimum | None
+    problem: Description
+    paths: list[PathResult]

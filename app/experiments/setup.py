@@ -1,0 +1,209 @@
+"""An experiment on its problem, with every default filled in and every limit checked."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from app import limits
+from app.engine.arrays import Floats
+from app.engine.models import Affine, Network
+from app.engine.orders import Reading
+from app.engine.rules import RULES
+from app.engine.walkers import Plan
+from app.errors import Refusal
+from app.experiments.automatic import Automatic, random_start, rounded
+from app.experiments.problem import Problem
+from app.experiments.results import Budget
+from app.experiments.spec import Experiment, Optimizer
+
+
+class Setup:
+    """`experiment` is the filled-in one, and `plans` has the engine's plan for each optimizer."""
+
+    def __init__(self, experiment: Experiment, problem: Problem) -> None:
+        self.problem, self.seed = problem, experiment.seed
+        start = experiment.start or self._default_start()
+        self.start = (
+            random_start(problem, self.seed) if start == "random" else np.array(start, float)
+        )
+        self._check_start()
+        self.automatic = Automatic(problem, self.start)
+
+        given = experiment.optimizers or self._default_optimizers()
+        pairs = [self.plan(optimizer, f"optimizers.{n}") for n, optimizer in enumerate(given)]
+        self.optimizers, self.plans = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+        usual = 400 if isinstance(problem.model, Network) else 120_000 // problem.model.size
+        self.max_points = experiment.max_points or min(usual, 2_000)
+        self._check_work()
+        filled = {"cost": problem.cost_name, "start": start, "max_points": self.max_points}
+        self.experiment = experiment.model_copy(update=filled | {"optimizers": self.optimizers})
+
+    def _default_start(self) -> list[float] | str:
+        model = self.problem.model
+        if self.problem.surface:
+            return [float(value) for value in self.problem.surface.start]
+        # At zero a network's units would all stay alike, and many formulas would have no slope.
+        return (
+            "random"
+            if isinstance(model, Network)
+            else [1.0 - isinstance(model, Affine)] * model.size
+        )
+
+    def _default_optimizers(self) -> list[Optimizer]:
+        return [Optimizer()] + [Optimizer(batch_size=1)] * (self.problem.task != "surface")
+
+    def _check_start(self) -> None:
+        size = self.problem.model.size
+        if len(self.start) != size:
+            message = f"The model has {size} parameters, but the start has {len(self.start)}."
+            raise Refusal("start", message)
+        self.start_cost = float(self.problem.watched.costs(self.start[None])[0])
+        if not np.isfinite(self.start_cost):
+            raise Refusal("start", "The cost is undefined at the start. Start somewhere else.")
+
+    def plan(self, optimizer: Optimizer, field: str) -> tuple[Optimizer, Plan]:
+        """The optimizer with its defaults filled in, and its plan."""
+        filled, automatic, rule = optimizer.model_copy(), self.automatic, optimizer.rule.kind
+        plan = self._reading_plan(optimizer, field)
+        if not (filled.steps or filled.epochs):
+            if plan.steps_per_epoch > 1:
+                filled.epochs = automatic.epochs(plan.steps_per_epoch, self.step_effort(plan))
+            else:
+                filled.steps = automatic.steps(self.step_effort(plan), rule)
+                if filled.tolerance is None:
+                    filled.tolerance = automatic.tolerance()
+        by_epochs = filled.epochs and filled.epochs * plan.steps_per_epoch
+        steps = min(filter(None, (filled.steps, by_epochs)))
+
+        if filled.learning_rate is None:
+            filled.learning_rate = automatic.rate(rule, plan.batch, steps)
+            unstated = (
+                s for s in RULES[rule].settings if s.name not in filled.rule.model_fields_set
+            )
+            size = max(1, automatic.distance) * 10
+            shrunk = {s.name: rounded(s.default / size) for s in unstated if s.per_theta}
+            filled.rule = filled.rule.model_copy(update=shrunk)
+        if filled.label is None:
+            filled.label = self._label(optimizer)
+        changes = sorted(optimizer.rate_changes, key=lambda change: change.step)
+        return filled, replace(
+            plan,
+            rate=filled.learning_rate,
+            steps=steps,
+            tolerance=filled.tolerance or 0,
+            escape=automatic.escape(),
+            rule_settings=filled.rule.settings(),
+            schedule_settings=filled.schedule.settings(),
+            rate_changes=[(change.step, change.learning_rate) for change in changes],
+        )
+
+    def _reading_plan(self, optimizer: Optimizer, field: str) -> Plan:
+        """The part of the plan that needs no defaults."""
+        data, reading = self.problem.data, Reading[optimizer.order]
+        batch = (
+            data.count if optimizer.batch_size == "all" else min(optimizer.batch_size, data.count)
+        )
+        drawn = reading == Reading.with_replacement and optimizer.batch_size != "all"
+        if batch == data.count and not drawn:
+            reading = Reading.as_given  # A sum over every row is the same in any order.
+        if reading == Reading.sorted and data.streamed:
+            raise data.too_large(f"{field}.order", "Sorting needs", data.rows.shape[1])
+        if RULES[optimizer.rule.kind].full_batch_only:
+            self._check_newton(batch == data.count, field)
+        # Draws need not stop at the last row, so none of their batches is short.
+        epoch_rows = -(-data.count // batch) * batch if drawn and not data.streamed else data.count
+        return Plan(
+            batch,
+            epoch_rows,
+            reading,
+            rate=0,
+            steps=0,
+            rule=optimizer.rule.kind,
+            schedule=optimizer.schedule.kind,
+            random_rate=optimizer.random_rate,
+            average_from=optimizer.average_from,
+        )
+
+    def _check_newton(self, full_batch: bool, field: str) -> None:
+        if not full_batch:
+            raise Refusal(f"{field}.batch_size", 'Newton\'s method needs a batch size of "all".')
+        if self.problem.model.size > limits.NEWTON_PARAMETERS:
+            message = f"Newton's method takes up to {limits.NEWTON_PARAMETERS} parameters."
+            raise Refusal(f"{field}.rule", message)
+        if self.problem.whole.l1:
+            raise Refusal(f"{field}.rule", "Newton's method needs a smooth cost, and L1 has kinks.")
+
+    def _label(self, optimizer: Optimizer) -> str:
+        if optimizer.rule.kind != "gradient" or self.problem.task == "surface":
+            return RULES[optimizer.rule.kind].title
+        size = optimizer.batch_size
+        return "Batch" if size == "all" else "SGD" if size == 1 else f"Mini-batch {size}"
+
+    def step_effort(self, plan: Plan) -> float:
+        """Roughly the nanoseconds that one step takes."""
+        problem, model = self.problem, self.problem.model
+        example = model.effort + 6 * (problem.task == "classes")
+        example += (3 + model.effort) * (plan.reading != Reading.as_given)
+        example += 2 * problem.data.rows.shape[1] * problem.data.streamed
+        step = 4 + model.size + 20 * (plan.schedule != "constant")
+        if plan.rule != "gradient" or problem.whole.l1 or plan.average_from is not None:
+            step += 25 + 4 * model.size
+        if RULES[plan.rule].full_batch_only:
+            step += int(300_000 + 2 * model.size * self.point_effort)
+        return plan.batch * example + step
+
+    @property
+    def point_effort(self) -> float:
+        """Roughly the nanoseconds that one cost takes."""
+        watched = self.problem.watched
+        if watched.is_least_squares:
+            return 20 + watched.model.size**2
+        return len(watched.rows) * (5 + watched.model.effort / 2)
+
+    def points(self, plan: Plan) -> int:
+        return min(plan.steps + 1, self.max_points)
+
+    def _check_work(self) -> None:
+        numbers = sum(map(self.points, self.plans)) * (self.problem.model.size + 3)
+        if numbers > limits.TRACE_NUMBERS:
+            message = f"The traces would hold {numbers:,} numbers, and the limit is"
+            raise Refusal("max_points", f"{message} {limits.TRACE_NUMBERS:,}.")
+        efforts = [
+            plan.steps * self.step_effort(plan) + self.points(plan) * self.point_effort
+            for plan in self.plans
+        ]
+        self.effort = sum(efforts)
+        if self.effort > limits.WORK:
+            n = int(np.argmax(efforts))
+            stop = "steps" if self.optimizers[n].steps == self.plans[n].steps else "epochs"
+            times = rounded(self.effort / limits.WORK)
+            message = (
+                f"This is {times:,g} times the work that one run may do. Ask for fewer {stop}."
+            )
+            raise Refusal(f"optimizers.{n}.{stop}", message)
+
+        # Bytes that a run needs: its traces, as arrays and as JSON, and each path's rows and order.
+        data = self.problem.data
+        each = 64 * limits.MB if data.streamed else 8 * data.count
+        self.memory = self.problem.nbytes + 60 * numbers + each * len(self.plans)
+
+    def stable_below(self, plan: Plan) -> float | None:
+        """The rate above which plain descent diverges or, on batches, has no finite variance."""
+        if plan.rule != "gradient" or plan.schedule != "constant" or plan.random_rate:
+            return None
+        if plan.steps_per_epoch == 1 and plan.reading == Reading.as_given:
+            return self.problem.batch_limit
+        return self.problem.wandering and self.problem.wandering.limit(plan.batch)
+
+    def budget(self, plan: Plan) -> Budget:
+        quick = plan.steps_per_epoch == 1 or self.problem.model.size <= 24
+        limit = self.stable_below(plan) if quick else None
+        examples = int(plan.examples(plan.steps))
+        return Budget(plan.steps, examples, plan.steps_per_epoch, plan.batch, limit)
+
+    def distance(self, theta: Floats) -> float | None:
+        """From θ to the nearest optimum, if one is known."""
+        problem = self.problem
+        if problem.minima:
+            return float(np.linalg.norm(theta - np.array(problem.minima), axis=1).min())
+        return problem.optimum and float(np.linalg.norm(theta - problem.optimum.theta))

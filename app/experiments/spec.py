@@ -1,0 +1,281 @@
+"""The experiment: the one JSON value that a link, a request, a lesson and a room all hold.
+
+A field whose default depends on the data is None here. `setup.py` fills those in.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Union
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    StrictBool,
+    Tag,
+    create_model,
+    model_validator,
+)
+
+from app import limits
+from app.data.synthetic import SHAPES
+from app.engine.orders import ORDERS
+from app.engine.rules import RULES, Rule
+from app.engine.schedules import SCHEDULES, Schedule
+from app.engine.surfaces import SURFACES
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Mistake(ValueError):
+    """Raised by a validator that looks at several fields, to name the one at fault."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+def one_of(options: Mapping[str, Any], pick: Any, expected: str) -> Any:
+    """A union that reports the mistakes of the option that was meant, and no others."""
+    # The angle brackets mark these tags, so that they can be left out of a field's path.
+    tagged = tuple(Annotated[option, Tag(f"<{tag}>")] for tag, option in options.items())
+    choice = Discriminator(
+        lambda value: f"<{pick(value)}>", custom_error_type="choice", custom_error_message=expected
+    )
+    return Annotated[Union[tagged], choice]  # noqa: UP007
+
+
+def by_kind(models: Iterable[type[BaseModel]]) -> Any:
+    """A union told apart by `kind`, which defaults to the first model's."""
+    options = {model.model_fields["kind"].default: model for model in models}
+    first = next(iter(options))
+
+    def kind(value: Any) -> Any:
+        return value.get("kind", first) if isinstance(value, dict) else getattr(value, "kind", None)
+
+    return one_of(options, kind, f"Give an object whose kind is one of {', '.join(options)}")
+
+
+def word_or(word: str, other: Any, expected: str) -> Any:
+    options = {word: Literal[word], "other": other}
+    return one_of(options, lambda value: value if isinstance(value, str) else "other", expected)
+
+
+def _whole(value: Any) -> Any:
+    """JSON has one kind of number, so 1e6 is a whole one. True and "3" are not."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def whole(low: int, high: int) -> Any:
+    return Annotated[int, Field(strict=True, ge=low, le=high), BeforeValidator(_whole)]
+
+
+def number(**bounds: Any) -> Any:
+    return Annotated[float, Field(strict=True, **bounds)]
+
+
+def _first_is(kind: type) -> Any:
+    return lambda value: isinstance(value, list) and bool(value) and isinstance(value[0], kind)
+
+
+Number = Annotated[float, Field(strict=True, ge=-limits.VALUE, le=limits.VALUE)]
+Numbers = Annotated[list[Number], Field(min_length=1, fail_fast=True)]
+Name = Annotated[str, Field(max_length=limits.NAME_LENGTH)]
+Label = Name | StrictBool | Number
+Rate = Annotated[float, Field(strict=True, gt=0, le=limits.VALUE)]
+
+if TYPE_CHECKING:  # These types are built from the registries, which a type checker cannot follow.
+    Seed = Step = Count = Rows = Features = Degree = Units = Points = int
+    ShapeName = SurfaceName = OrderName = str
+    Xs = Ys = list[Any]
+    BatchSize = int | Literal["all"]
+    Start = list[float] | Literal["random"]
+else:
+    Seed, Step, Count = whole(0, 2**53), whole(0, limits.STEPS), whole(1, limits.STEPS)
+    Rows, Features = whole(1, limits.ROWS), whole(1, limits.FEATURES)
+    Degree, Units, Points = whole(1, limits.DEGREE), whole(1, limits.UNITS), whole(2, limits.POINTS)
+    ShapeName, SurfaceName = Literal[*SHAPES], Literal[*SURFACES]
+    OrderName = Literal[*(order.name for order in ORDERS)]
+    _Row = Annotated[Numbers, Field(max_length=limits.FEATURES)]
+    _Table = Annotated[list[_Row], Field(fail_fast=True)]
+    Xs = one_of({"False": Numbers, "True": _Table}, _first_is(list), "")
+    _Labels = Annotated[list[Name] | list[StrictBool], Field(min_length=1)]
+    Ys = one_of({"False": Numbers, "True": _Labels}, _first_is(str | bool), "")
+    BatchSize = word_or("all", Count, 'Give a whole number or "all"')
+    Start = word_or("random", Numbers, 'Give a list of numbers or "random"')
+
+
+class SyntheticData(Strict):
+    """Rows made from a seed."""
+
+    kind: Literal["synthetic"] = "synthetic"
+    shape: ShapeName | None = Field(None, description="A line, or two classes for `log_loss`.")
+    rows: Rows = 200
+    features: Features | None = None
+    noise: Annotated[Number, Field(ge=0)] | None = None
+    seed: Seed = 0
+
+
+class InlineData(Strict):
+    """Rows sent with the experiment."""
+
+    kind: Literal["inline"] = "inline"
+    x: Xs = Field(description="A number for each row, or a list of features for each row.")
+    y: Ys
+    positive: Label | None = Field(None, description="The label of class 1.")
+    x_names: list[Name] | None = None
+    y_name: Name = "y"
+
+    @model_validator(mode="after")
+    def _is_a_table(self) -> Self:
+        if len(self.x) != len(self.y):
+            raise Mistake("y", f"x has {len(self.x)} rows, but y has {len(self.y)}")
+        width = len(self.x[0]) if isinstance(self.x[0], list) else 1
+        if isinstance(self.x[0], list) and len(set(map(len, self.x))) > 1:
+            row = next(i for i, values in enumerate(self.x) if len(values) != width)
+            message = f"This row has {len(self.x[row])} features, but the first has {width}"
+            raise Mistake(f"x.{row}", message)
+        if self.x_names is not None and len(self.x_names) != width:
+            raise Mistake("x_names", f"Give one name for each of the {width} features")
+        return self
+
+
+class TableData(Strict):
+    """Columns of a stored table."""
+
+    kind: Literal["table"] = "table"
+    id: Name
+    x: list[Name] = Field(min_length=1, max_length=limits.FEATURES)
+    y: Name
+    positive: Label | None = Field(None, description="The label of class 1.")
+
+
+class AffineModel(Strict):
+    intercept: StrictBool = True
+    degree: Degree = Field(1, description="Adds every product of up to this many features.")
+
+
+class LinearModel(AffineModel):
+    """h(x) = θ0 + θ1·x"""
+
+    kind: Literal["linear"] = "linear"
+
+
+class LogisticModel(AffineModel):
+    """p(x) = σ(θ0 + θ1·x)"""
+
+    kind: Literal["logistic"] = "logistic"
+
+
+class NetworkModel(Strict):
+    """h(x) = b + w·tanh(c + Wx)"""
+
+    kind: Literal["network"] = "network"
+    hidden: list[Units] = Field([8], min_length=1, max_length=limits.LAYERS)
+    activation: Literal["tanh", "relu"] = "tanh"
+
+
+class FormulaModel(Strict):
+    """h(x) = any formula in x and θ"""
+
+    kind: Literal["formula"] = "formula"
+    expression: str = "t0*sin(t1*x)"
+
+
+class SurfaceModel(Strict):
+    """J(θ) = any formula in θ"""
+
+    kind: Literal["surface"] = "surface"
+    name: SurfaceName | None = None
+    expression: str | None = None
+    condition: Annotated[Number, Field(ge=1, le=1e6)] = Field(10, description="Of the bowl.")
+
+    @model_validator(mode="after")
+    def _is_one_surface(self) -> Self:
+        if self.name and self.expression is not None:
+            raise Mistake("expression", "Give a name or an expression, but not both")
+        if self.expression is None:
+            self.name = self.name or "bowl"
+        return self
+
+
+class Penalty(Strict):
+    """`l2` adds (strength / 2)·‖θ‖², and `l1` adds strength·‖θ‖₁. Intercepts go free."""
+
+    kind: Literal["l2", "l1"] = "l2"
+    strength: Annotated[Number, Field(ge=0)] = 0.01
+
+
+class Choice(Strict):
+    """A rule or a schedule. Its subclasses, one for each kind, add their settings."""
+
+    kind: str
+
+    def settings(self) -> tuple[float, ...]:
+        return tuple(value for name, value in self if name != "kind")
+
+
+def choices(registry: Mapping[str, Rule | Schedule], suffix: str) -> dict[str, type[Choice]]:
+    def model(entry: Rule | Schedule) -> type[Choice]:
+        fields: dict[str, Any] = {"kind": (Literal[entry.kind], entry.kind)}
+        fields |= {s.name: (number(ge=s.low, le=s.high), float(s.default)) for s in entry.settings}
+        name = entry.kind.title().replace("_", "") + suffix
+        return create_model(name, __base__=Choice, __doc__=entry.formula, **fields)
+
+    return {kind: model(entry) for kind, entry in registry.items()}
+
+
+_RULES, _SCHEDULES = choices(RULES, "Rule"), choices(SCHEDULES, "Schedule")
+
+if TYPE_CHECKING:
+    RuleChoice = ScheduleChoice = Choice
+    Data = SyntheticData | InlineData | TableData
+    ModelChoice = LinearModel | LogisticModel | NetworkModel | FormulaModel | SurfaceModel
+else:
+    RuleChoice, ScheduleChoice = by_kind(_RULES.values()), by_kind(_SCHEDULES.values())
+    Data = by_kind([SyntheticData, InlineData, TableData])
+    ModelChoice = by_kind([LinearModel, LogisticModel, NetworkModel, FormulaModel, SurfaceModel])
+
+
+class RateChange(Strict):
+    """After `step` steps, carry on with this rate."""
+
+    step: Step
+    learning_rate: Rate
+
+
+class Optimizer(Strict):
+    label: str | None = Field(None, max_length=limits.LABEL_LENGTH)
+    batch_size: BatchSize = "all"
+    order: OrderName = "shuffle_each_epoch"
+    learning_rate: Rate | None = Field(None, description="Omitted, a safe one is worked out.")
+    rule: RuleChoice = _RULES["gradient"](kind="gradient")
+    schedule: ScheduleChoice = _SCHEDULES["constant"](kind="constant")
+    random_rate: StrictBool = Field(False, description="Multiplies each step's rate by U(0, 2).")
+    rate_changes: list[RateChange] = Field([], max_length=limits.RATE_CHANGES)
+    average_from: Step | None = Field(None, description="Report the mean of θ from this step on.")
+    steps: Count | None = None
+    epochs: Count | None = None
+    tolerance: Annotated[Number, Field(ge=0)] | None = Field(
+        None, description="Stop after an epoch in which no step was this long."
+    )
+
+
+class Experiment(Strict):
+    """Every field has a default, so `{}` is an experiment."""
+
+    data: Data | None = None
+    model: ModelChoice = LinearModel()
+    cost: Literal["half_mse", "mse", "log_loss"] | None = None
+    penalty: Penalty | None = None
+    standardize: StrictBool | None = Field(
+        None, description="Omitted, true unless a rate is given."
+    )
+    holdout: Annotated[Number, Field(ge=0, le=0.9)] = Field(0.0, description="A share of the rows.")
+    start: Start | None = None
+    seed: Seed = 0
+    max_points: Points | None = None
+    optimizers: list[Optimizer] | None = Field(None, min_length=1, max_length=limits.OPTIMIZERS)

@@ -1,0 +1,50 @@
+"""Compiles the engine ahead of its first use. Numba keeps the result on disk.
+
+The server runs this in a process of its own, where compiling cannot slow a visitor down.
+"""
+
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from app.data.tables import TableStore
+from app.engine.models.affine import FEW_FEATURES
+from app.engine.rules import RULES
+from app.engine.schedules import SCHEDULES
+from app.experiments.lab import Lab
+from app.experiments.runner import complete, run
+from app.experiments.spec import Experiment
+from app.settings import Settings
+
+
+def try_out(lab: Lab, **fields: Any) -> None:
+    optimizer = {"steps": 1} | fields.pop("optimizer", {})
+    setup = lab.setup(Experiment.model_validate(fields | {"optimizers": [optimizer]}))
+    complete(run(setup))
+    setup.problem.watched.example_gradients(setup.problem.watched.rows, np.array([setup.start]))
+
+
+def variants() -> Iterator[dict[str, Any]]:
+    """An experiment for each thing that compiles, likeliest first."""
+    yield {"holdout": 0.5}
+    for kind in ("surface", "logistic", "network", "formula"):
+        yield {"model": {"kind": kind}}
+    yield {"model": {"kind": "network"}, "cost": "log_loss"}
+    yield {"penalty": {"kind": "l1"}, "standardize": True}
+    yield from ({"optimizer": {"rule": {"kind": kind}}} for kind in RULES)
+    yield from ({"optimizer": {"schedule": {"kind": kind}}} for kind in SCHEDULES)
+    for features in (2, FEW_FEATURES + 1, *range(3, FEW_FEATURES + 1)):
+        for kind in ("linear", "logistic"):
+            yield {"model": {"kind": kind}, "data": {"features": features}}
+    yield {"model": {"kind": "formula"}, "cost": "log_loss"}
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(10)
+    lab = Lab(TableStore(Settings()))
+    for variant in variants():
+        try_out(lab, **variant)

@@ -1,0 +1,80 @@
+"""`descent-lab run`: an experiment, or a table to fit, from a file."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from app.data.tables import TableStore
+from app.errors import Refusal
+from app.settings import Settings
+from app.table_commands import add_reading_options, read_into
+
+
+def add_command(subparsers: Any) -> None:
+    about = "run an experiment, or fit a table, and print the result"
+    command = subparsers.add_parser("run", help=about, description=about)
+    command.add_argument("file", help="an experiment as JSON (- for standard input), or a table")
+    command.add_argument("--x", nargs="+", action="extend", metavar="COLUMN", help="the features")
+    command.add_argument("--y", metavar="COLUMN", help="the column to predict")
+    command.add_argument("--positive", metavar="LABEL", help="class 1 of a logistic model")
+    command.add_argument("--model", help="linear (the default), logistic or network")
+    command.add_argument("--experiment", metavar="FILE", help="an experiment to run on the table")
+    add_reading_options(command)
+    command.set_defaults(handler=_run)
+
+
+def _run(args: argparse.Namespace) -> None:
+    if args.file == "-" or not (args.x or args.y or _is_table(args.file)):
+        return _print_result(_read_experiment(args.file), TableStore(Settings()), args)
+    with tempfile.TemporaryDirectory() as folder:
+        store = TableStore(Settings(data_dir=Path(folder)))
+        experiment = _read_experiment(args.experiment) if args.experiment else {}
+        data = _choose_columns(store, read_into(store, Path(args.file), args), args)
+        _print_result(experiment | {"data": data}, store, args)
+
+
+def _is_table(name: str) -> bool:
+    return not name.lower().endswith(".json") and not _read(name, 100).lstrip().startswith(b"{")
+
+
+def _read(name: str, size: int = -1) -> bytes:
+    try:
+        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
+            return file.read(size)
+    except OSError as error:
+        raise Refusal("", f"{name} cannot be read: {error.strerror}.") from None
+
+
+def _read_experiment(name: str) -> dict[str, Any]:
+    from app.experiments.validation import read_json
+
+    experiment = read_json(_read(name))
+    if not isinstance(experiment, dict):
+        raise Refusal("", f"{name} should hold one JSON object.")
+    return experiment
+
+
+def _choose_columns(store: TableStore, id: str, args: argparse.Namespace) -> dict[str, Any]:
+    names = [column.name for column in store.describe(id).columns]
+    x, y = args.x, args.y
+    if not (x or y) and len(names) == 2:
+        x, y = names[:1], names[1]
+    if not (x and y):
+        raise Refusal("", f"Choose columns with --x and --y. The table has: {', '.join(names)}.")
+    x = [part for name in x for part in ([name] if name in names else name.split(","))]
+    return {"kind": "table", "id": id, "x": x, "y": y, "positive": args.positive}
+
+
+def _print_result(experiment: dict[str, Any], store: TableStore, args: argparse.Namespace) -> None:
+    from app.experiments.lab import Lab
+    from app.experiments.runner import complete, run
+    from app.experiments.spec import Experiment
+    from app.experiments.validation import validate
+    from app.web.encoding import encode
+
+    if args.model or (args.positive and "model" not in experiment):
+        experiment["model"] = {"kind": args.model or "logistic"}
+    result = complete(run(Lab(store).setup(validate(Experiment, experiment))))
+    sys.stdout.buffer.write(encode(result) + b"\n")

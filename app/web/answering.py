@@ -1,0 +1,120 @@
+"""How a route reads its request, has its work done, and answers or refuses."""
+
+from collections.abc import Awaitable, Callable, Generator, Iterator
+from contextlib import aclosing
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.exceptions import HTTPException
+
+from app.errors import Refusal
+from app.experiments.setup import Setup
+from app.experiments.spec import Experiment, Strict
+from app.experiments.validation import read_json, refusal
+from app.web.encoding import Json
+from app.web.visitors import visitor
+
+HUNG_UP = 499
+
+
+class Refused(BaseModel):
+    """Why a request was not done."""
+
+    model_config = ConfigDict(extra="allow")
+
+    message: str
+    field: str = Field(description="A dotted path into the request, such as `optimizers.0.steps`.")
+    detail: str = Field(description="The field and the message in one line.")
+
+
+class About(Strict):
+    """A question about an experiment."""
+
+    experiment: Experiment = Experiment()
+
+
+class JsonRoute(APIRoute):
+    """Reads a body as JSON whatever its content type, and several times faster than `json`."""
+
+    def get_route_handler(self) -> Callable[[Request], Any]:
+        handle = super().get_route_handler()
+
+        async def handle_json(request: Request) -> Response:
+            if self.body_field:
+                request._json = read_json(await request.body())
+                headers = [h for h in request.scope["headers"] if h[0] != b"content-type"]
+                request.scope["headers"] = [*headers, (b"content-type", b"application/json")]
+                vars(request).pop("_headers", None)
+            return await handle(request)
+
+        return handle_json
+
+
+def json_router(tag: str) -> APIRouter:
+    return APIRouter(prefix="/api", tags=[tag], route_class=JsonRoute)
+
+
+async def answer(
+    request: Request,
+    experiment: Experiment,
+    work: Callable[[Setup], Any],
+    render: Callable[[Any], Response] = Json,
+) -> Response:
+    """Respond with `work(setup)`, which is a value, or a `Job` if it can take long."""
+    state = request.app.state
+    setup = await state.crew.call(visitor(request), state.lab.setup, experiment)
+    return await finish(request, lambda: work(setup), render, setup.memory)
+
+
+async def finish(
+    request: Request,
+    work: Callable[[], Any],
+    render: Callable[[Any], Response] = Json,
+    memory: int = 0,
+) -> Response:
+    """Have the crew do the work. A client that hangs up ends it."""
+
+    def job() -> Iterator[object]:
+        value = work()
+        if isinstance(value, Generator):
+            value = yield from value
+        yield render(value)
+
+    async with aclosing(request.app.state.crew.slices(visitor(request), job(), memory)) as slices:
+        async for value in slices:
+            if isinstance(value, Response):
+                return value
+            if await request.is_disconnected():
+                break
+    return Response(status_code=HUNG_UP)
+
+
+def refuse(error: Refusal) -> Response:
+    wait = error.details.get("retry_after")
+    headers = {"Retry-After": str(wait)} if wait else {}
+    return Json(error.as_json() | {"detail": str(error)}, error.status, headers)
+
+
+async def _on_refusal(request: Request, error: Refusal) -> Response:
+    return refuse(error)
+
+
+async def _on_invalid(request: Request, error: RequestValidationError) -> Response:
+    # The path begins with where the value was, such as "body", which is no part of its name.
+    return refuse(refusal([e | {"loc": e["loc"][1:]} for e in error.errors()[:1]]))
+
+
+async def _on_http_error(request: Request, error: HTTPException) -> Response:
+    response = refuse(Refusal("", error.detail, error.status_code))
+    response.headers.update(error.headers or {})
+    return response
+
+
+ERROR_HANDLERS: dict[Any, Callable[[Request, Any], Awaitable[Response]]] = {
+    Refusal: _on_refusal,
+    RequestValidationError: _on_invalid,
+    HTTPException: _on_http_error,
+}

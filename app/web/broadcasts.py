@@ -1,0 +1,147 @@
+"""A run as a stream of messages, computed and encoded once however many sockets ask for it."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing, contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from cachetools import TTLCache
+
+from app import limits
+from app.experiments.lab import fingerprint
+from app.experiments.results import Outcome, Trace
+from app.experiments.runner import Run
+from app.experiments.setup import Setup
+from app.experiments.verdict import outcome
+from app.web.crew import Crew
+from app.web.encoding import encode
+
+PROGRESS_SECONDS = 0.1
+
+
+@dataclass
+class Slice:
+    """What a slice of the run adds to its stream. Messages lack only their `run` number."""
+
+    messages: list[str] = field(default_factory=list)
+    last_points: dict[int, Trace] = field(default_factory=dict)
+    outcomes: list[Outcome | None] = field(default_factory=list)
+
+    def say(self, kind: str, **fields: Any) -> None:
+        self.messages.append(encode({"type": kind, **fields}).decode())
+
+
+def script(setup: Setup) -> Iterator[Slice]:
+    run, problem, part = Run(setup), setup.problem, Slice()
+    budgets = [setup.budget(plan) for plan in setup.plans]
+    part.say(
+        "started",
+        experiment=setup.experiment,
+        rows=problem.rows,
+        optimum=problem.optimum,
+        problem=problem.description,
+        budgets=budgets,
+    )
+    began = reported = time.monotonic()
+    for pieces in run.slices():
+        for index, piece in pieces:
+            part.say("points", path=index, trace=piece)
+            part.last_points[index] = piece[-1:]
+        part.outcomes = [path.outcome for path in run.paths]
+        now, finished = time.monotonic(), all(part.outcomes)
+        if now - reported > PROGRESS_SECONDS or (finished and reported > began):
+            reported, paths = now, zip(run.paths, budgets, strict=True)
+            race = [{"read": p.read, "of": b.examples, "done": bool(p.outcome)} for p, b in paths]
+            part.say("progress", seconds=now - began, paths=race)
+        if finished:
+            part.say("done", stopped=False, paths=part.outcomes)
+        yield part
+        part = Slice()
+
+
+class Broadcast:
+    """The messages so far. Each listener reads them at its own pace, holding nobody up."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup: Setup | None = setup
+        self.so_far = Slice()
+        self.listeners = 0
+        self.error: Exception | None = None
+        self.grown = asyncio.Event()
+        self.task: asyncio.Task[None]
+
+    async def compute(self, crew: Crew, visitor: str, setup: Setup) -> None:
+        try:
+            async with aclosing(crew.slices(visitor, script(setup), setup.memory)) as parts:
+                async for part in parts:
+                    self.so_far.messages += part.messages
+                    self.so_far.last_points |= part.last_points
+                    self.so_far.outcomes = part.outcomes
+                    if all(part.outcomes):
+                        self.setup, self.so_far.last_points = None, {}  # Lets the rows be freed.
+                        break
+                    if part.messages:
+                        self.grown.set()
+        except Exception as error:
+            self.error = error
+        self.grown.set()
+
+    async def messages(self, stop: asyncio.Event) -> AsyncIterator[str]:
+        """Every message from the first. After `stop`, what there is so far and then `done`."""
+        sent, messages = 0, self.so_far.messages
+        while True:
+            if sent < len(messages):
+                sent += 1
+                yield messages[sent - 1]
+            elif self.error:
+                raise self.error
+            elif not self.setup:
+                return
+            elif stop.is_set() and sent:
+                yield self._stopped(self.setup)
+                return
+            else:
+                self.grown.clear()
+                await self.grown.wait()
+
+    def _stopped(self, setup: Setup) -> str:
+        part, points = Slice(), self.so_far.last_points
+        ended = enumerate(self.so_far.outcomes)
+        part.say("done", stopped=True, paths=[o or outcome(setup, n, points[n]) for n, o in ended])
+        return part.messages[0]
+
+    @property
+    def nbytes(self) -> int:
+        return 2_000 + sum(map(len, self.so_far.messages))
+
+
+class Broadcasts:
+    def __init__(self, crew: Crew) -> None:
+        self.crew = crew
+        self.live: dict[bytes, Broadcast] = {}
+        self.recent: TTLCache[bytes, Broadcast] = TTLCache(
+            limits.SHARED_BYTES, limits.SHARED_SECONDS, getsizeof=lambda b: b.nbytes
+        )
+
+    @contextmanager
+    def listen(self, setup: Setup, visitor: str) -> Iterator[Broadcast]:
+        """The broadcast of this setup. Its work ends when its last listener leaves."""
+        key = fingerprint(setup.experiment)
+        broadcast = self.live.get(key) or self.recent.get(key)
+        if not broadcast or broadcast.error:
+            broadcast = Broadcast(setup)
+            broadcast.task = asyncio.create_task(broadcast.compute(self.crew, visitor, setup))
+        self.live[key] = broadcast
+        broadcast.listeners += 1
+        try:
+            yield broadcast
+        finally:
+            broadcast.listeners -= 1
+            if not broadcast.listeners:
+                broadcast.task.cancel()
+                if self.live.get(key) is broadcast:
+                    del self.live[key]
+                if not broadcast.setup and broadcast.nbytes <= limits.SHARED_BYTES:
+                    self.recent[key] = broadcast

@@ -1,0 +1,87 @@
+"""`/api/stream`: a socket on which one run at a time is started, watched and stopped."""
+
+import asyncio
+import logging
+from typing import Any, Literal
+
+from fastapi import APIRouter, WebSocket
+
+from app.errors import Refusal
+from app.experiments.spec import Experiment, Strict
+from app.experiments.validation import read_json, validate
+from app.web.broadcasts import Broadcast
+from app.web.encoding import encode
+from app.web.outbox import Outbox
+from app.web.visitors import visitor
+
+router = APIRouter()
+
+
+class Command(Strict):
+    type: Literal["start", "stop"]
+    experiment: Any = Experiment()  # Checked later, so that a refusal has its run's number.
+
+
+class Watcher:
+    def __init__(self, socket: WebSocket) -> None:
+        self.socket, self.state, self.visitor = socket, socket.app.state, visitor(socket)
+        self.outbox = Outbox(socket, size=8)
+        self.run = 0
+        self.task: asyncio.Task[None] | None = None
+        self.stop = asyncio.Event()
+        self.broadcast: Broadcast | None = None
+
+    async def listen(self) -> None:
+        try:
+            while (event := await self.socket.receive())["type"] == "websocket.receive":
+                try:
+                    text = event.get("text") or event.get("bytes") or ""
+                    await self.obey(validate(Command, read_json(text)))
+                except Refusal as refusal:
+                    await self.refuse(refusal, self.run)
+        finally:
+            await self.end_run()
+
+    async def obey(self, command: Command) -> None:
+        if command.type == "start":
+            await self.end_run()
+            self.run += 1
+            self.stop = asyncio.Event()
+            self.task = asyncio.create_task(self.watch(command.experiment, self.run))
+        else:
+            self.stop.set()
+            if self.broadcast:
+                self.broadcast.grown.set()  # Wakes the run's reader, to find that it has stopped.
+
+    async def end_run(self) -> None:
+        if self.task and self.task.cancel():
+            await asyncio.wait([self.task])
+
+    async def watch(self, experiment: Any, run: int) -> None:
+        def set_up() -> Any:
+            return self.state.lab.setup(validate(Experiment, experiment))
+
+        try:
+            setup = await self.state.crew.call(self.visitor, set_up)
+            with self.state.broadcasts.listen(setup, self.visitor) as broadcast:
+                self.broadcast = broadcast
+                async for message in broadcast.messages(self.stop):
+                    await self.outbox.put(f'{{"run":{run},{message[1:]}')
+        except Refusal as refusal:
+            await self.refuse(refusal, run)
+        except Exception:
+            logging.getLogger("uvicorn.error").exception("A run failed")
+            await self.refuse(Refusal("", "The server failed on this run.", 500), run)
+        finally:
+            self.broadcast = None
+
+    async def refuse(self, refusal: Refusal, run: int) -> None:
+        error = {"type": "error", "run": run, "status": refusal.status, "detail": str(refusal)}
+        await self.outbox.put(encode(error | refusal.as_json()).decode())
+
+
+@router.websocket("/api/stream")
+async def stream(socket: WebSocket) -> None:
+    await socket.accept()
+    watcher = Watcher(socket)
+    await watcher.outbox.serve(watcher.listen())

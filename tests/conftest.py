@@ -1,0 +1,35 @@
+import os
+
+import pytest
+from starlette.testclient import TestClient
+
+from tests.servers import serving
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the command sets it.
+
+
+@pytest.fixture(scope="session")
+def server():
+    with serving() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def client(tmp_path_factory):
+    from app.settings import Settings
+    from app.web.application import create_app
+
+    with TestClient(create_app(Settings(data_dir=tmp_path_factory.mktemp("data")))) as running:
+        yield running
+
+
+@pytest.fixture
+def post(client):
+    """Posts JSON to a route under /api, checks the status, and gives the answer."""
+
+    def send(route, body, status=200):
+        response = client.post(f"/api/{route}", json=body)
+        assert response.status_code == status, response.text[:500]
+        return response.json()
+
+    return send
