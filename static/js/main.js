@@ -8,6 +8,8 @@ import "./controls/model-menu.js";
 import "./controls/plane.js";
 import "./controls/transport.js";
 import "./controls/waiting.js";
+import "./data/index.js";
+import "./rooms/index.js";
 import { catalogReady } from "./core/catalog.js";
 import { followAddress } from "./core/link.js";
 import { notifyError } from "./ui/notices.js";

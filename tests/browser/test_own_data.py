@@ -1,0 +1,194 @@
+"""Bringing your own data to the page."""
+
+import io
+
+import httpx
+import numpy as np
+import openpyxl
+import pytest
+from playwright.sync_api import expect
+
+HOUSES = "Houses\nid;area;town;price\n1;50;Ayr;201,5\n2;70;Ely;281,5\n3;?;Rye;9\n4;95;Usk;381,5\n"
+COEFFICIENTS = "state.run.paths[0].result.coefficients"
+DELIVER = """([type, text]) => {
+  const carried = new DataTransfer();
+  if (type === "drop") carried.items.add(new File([text], "houses.csv"));
+  else carried.setData("text/plain", text);
+  const options = { dataTransfer: carried, clipboardData: carried, bubbles: true };
+  document.body.dispatchEvent(new (type === "drop" ? DragEvent : ClipboardEvent)(type, options));
+}"""
+
+
+def deliver(lab, how, text):
+    lab.page.evaluate(DELIVER, [how, text])
+    return lab.page.get_by_role("dialog")
+
+
+def from_menu(lab, name):
+    lab.page.locator("#slot-data .menu-button").click()
+    lab.button(name).click()
+
+
+def fit(lab):
+    lab.page.get_by_role("button", name="Fit", exact=True).click()
+    expect(lab.page.get_by_role("dialog")).to_have_count(0)
+    return lab.rest()
+
+
+def test_a_dropped_file_is_previewed_fitted_shared_and_deleted(visit):
+    lab = visit()
+    dialog = deliver(lab, "drop", HOUSES)
+    expect(dialog).to_contain_text("4 rows, 4 columns")
+    expect(dialog.get_by_role("listitem")).to_have_text(
+        ["Line 1, above the tableHouses", "Line 5, area: missing value?"]
+    )
+    assert lab.violations() == []
+    assert fit(lab).read(COEFFICIENTS) == pytest.approx([1.5, 4], abs=1e-3)
+    expect(lab.page.locator("#panel-data .xtitle")).to_have_text("area")
+    expect(lab.page.locator("#sidebar")).to_contain_text("Left out 1 row")
+
+    lab.until("location.hash")
+    assert visit(suffix=lab.read("location.hash")).read("state.run.rows") == 3
+
+    address = f"{lab.url.rstrip('/')}/api/tables/{lab.read('state.run.experiment.data.id')}"
+    lab.page.on("dialog", lambda question: question.accept())
+    from_menu(lab, "Columns…")
+    lab.button("Delete table").click()
+    expect(lab.page.locator("#notices")).to_contain_text("deleted")
+    assert httpx.get(address).status_code == 404
+
+
+def test_pasted_labels_become_classes_and_names_stay_text(visit):
+    lab = visit()
+    name = "<img src=x onerror=alert(1)>"
+    cells = "1\tfail\n2\tfail\n3\tpass\n4\tfail\n5\tpass\n6\tpass\n"
+    dialog = deliver(lab, "paste", f"{name}\tresult\n{cells}")
+    expect(dialog.get_by_label("Class 1 is")).to_have_value("pass")
+    dialog.get_by_label("Class 1 is").select_option("fail")
+    assert fit(lab).read(COEFFICIENTS) == pytest.approx([4.249, -1.214], abs=0.01)
+    expect(lab.page.locator("#panel-data .xtitle")).to_have_text(name)
+
+
+def test_a_two_way_column_must_be_settled_first(visit):
+    lab = visit()
+    dialog = deliver(lab, "drop", "t;litres\n1,5;3.000\n2,5;5.000\n3,5;7.000\n")
+    expect(dialog).to_contain_text("can be read two ways")
+    expect(dialog.get_by_role("button", name="Fit", exact=True)).to_be_disabled()
+    lab.button("Comma").click()
+    expect(dialog.get_by_role("cell", name="7000")).to_be_visible()
+    assert fit(lab).read(COEFFICIENTS)[1] == pytest.approx(2000, rel=1e-4)
+
+
+def test_a_chosen_workbook_offers_its_sheets_and_several_features(visit):
+    book = openpyxl.Workbook()
+    for row in [["p", "q"], *([i, i] for i in range(20))]:
+        book.active.append(row)
+    other = book.create_sheet("Other")
+    for row in [["c", "a", "b"], [6, 1, 1], [8, 2, 1], [12, 1, 3], [16, 3, 3]]:
+        other.append(row)
+    book.save(file := io.BytesIO())
+    lab = visit()
+    with lab.page.expect_file_chooser() as chooser:
+        from_menu(lab, "Choose a file")
+    chooser.value.set_files({"name": "a.xlsx", "mimeType": "", "buffer": file.getvalue()})
+    lab.page.get_by_label("Sheet").select_option("Other")
+    for choice in ("c as y", "a as x", "b as x"):
+        lab.button(choice).click()
+    assert fit(lab).read(COEFFICIENTS) == pytest.approx([1, 2, 3], abs=1e-3)
+
+
+def test_what_is_no_table_says_why_and_changes_nothing(visit):
+    lab = visit()
+    lab.expected_errors.append("422")
+    from_menu(lab, "Paste cells")
+    lab.page.get_by_role("textbox", name="Cells").fill("Dear all,\nhello.")
+    lab.page.get_by_role("button", name="Read", exact=True).click()
+    expect(lab.page.get_by_role("dialog")).to_contain_text("does not look like a table")
+    assert lab.read("state.run.experiment.data.kind") == "synthetic"
+
+
+def test_built_in_tables_carry_their_credit_and_open_by_id(visit):
+    lab = visit(suffix="?table=tips")
+    lab.button("tip as y").click()
+    assert fit(lab).read(COEFFICIENTS) == pytest.approx([0.92027, 0.105025], abs=1e-4)
+    from_menu(lab, "Iris flowers")
+    expect(lab.page.locator("#panel-data")).to_contain_text("Fisher (1936)")
+
+
+def editing(visit, **options):
+    data = {"kind": "inline", "x": [0, 4, 10], "y": [0, 2, 10]}
+    lab = visit({"experiment": {"data": data}}, **options).rest()
+    lab.button("Edit points").click()
+    expect(lab.page.get_by_role("application")).to_be_focused()
+    return lab
+
+
+def points(lab, count):
+    lab.until(f"!state.waiting && !state.adjusting && state.run.rows === {count}")
+    data = lab.rest().read("state.run.experiment.data")
+    x, y = np.ravel(data["x"]), data["y"]
+    assert lab.read(COEFFICIENTS) == pytest.approx(np.polyfit(x, y, 1)[::-1], abs=1e-3)
+    return np.c_[x, y]
+
+
+def test_points_are_added_moved_and_removed_with_a_mouse(visit):
+    lab = editing(visit)
+    mouse = lab.page.mouse
+    lab.rest()
+    mouse.click(*lab.pixel("data", 2, 8))
+    assert points(lab, 4)[3] == pytest.approx([2, 8], abs=0.2)
+    mouse.move(*lab.pixel("data", 4, 2))
+    mouse.down()
+    mouse.move(*lab.pixel("data", 7, 1), steps=4)
+    mouse.up()
+    assert points(lab, 4)[1] == pytest.approx([7, 1], abs=0.2)
+    mouse.click(*lab.pixel("data", 0, 0))
+    assert points(lab, 3)[:, 0] == pytest.approx([7, 10, 2], abs=0.2)
+
+
+def test_points_are_added_and_removed_by_touch(visit):
+    lab = editing(visit, viewport={"width": 390, "height": 844}, has_touch=True).rest()
+    for count in (4, 3):
+        lab.page.touchscreen.tap(*lab.pixel("data", 2, 8))
+        assert len(points(lab, count)) == count
+
+
+def test_points_are_added_moved_and_removed_by_keyboard(visit):
+    lab = editing(visit).rest()
+
+    def press(*keys):
+        for key in keys:
+            lab.page.keyboard.press(key)
+
+    press("Enter")
+    assert points(lab, 4)[3] == pytest.approx([5, 5], abs=0.2)
+    press("Enter", "ArrowUp", "ArrowUp", "Enter")
+    assert points(lab, 4)[3, 1] > 5.3
+    press("n", "Delete")
+    assert points(lab, 3)[:, 0] == pytest.approx([4, 10, 5], abs=0.2)
+    press("Escape")
+    expect(lab.button("Edit points")).to_be_focused()
+
+
+def test_a_race_shows_its_pace_and_can_be_stopped(visit):
+    # Far more passes than the test waits for, however fast the machine is.
+    optimizers = [
+        {"label": "Batch", "batch_size": "all", "steps": 20},
+        {"batch_size": 1, "epochs": 5},
+    ]
+    data = {"kind": "synthetic", "rows": 300_000_000}
+    lab = visit({"experiment": {"data": data, "optimizers": optimizers}})
+    race = lab.page.get_by_role("region", name="Race")
+    expect(race).to_contain_text("still summing for step")
+    expect(race).to_contain_text("rows a second · about")
+    race.get_by_role("button", name="Stop").click()
+    expect(race).to_contain_text("Stopped")
+    assert 0 < race.get_by_role("progressbar").first.evaluate("bar => bar.value") < 1
+
+
+def test_a_race_from_the_menu_runs_to_its_end(visit):
+    lab = visit()
+    from_menu(lab, "10 million rows")
+    race = lab.page.get_by_role("region", name="Race")
+    expect(race).to_contain_text("Finished")
+    expect(race).to_contain_text("Batch1 stepSGD10M steps")
