@@ -17,15 +17,7 @@ const OWN_SURFACE = "t0^2 + 3*t1^2 + 2*sin(3*t0)";
 const OPENINGS = {
   linear: { shapes: ["line", "wave"] },
   logistic: { shapes: ["classes", "moons", "circles", "xor", "spiral"] },
-  network: {
-    shapes: ["moons", "circles", "xor", "spiral", "wave"],
-    rest: {
-      optimizers: [
-        { label: "Mini-batch", batch_size: 10, steps: 3000 },
-        { label: "Adam", batch_size: 10, steps: 3000, rule: { kind: "adam" } },
-      ],
-    },
-  },
+  network: { shapes: ["moons", "circles", "xor", "spiral", "wave"] },
   formula: { shapes: ["wave"], model: { expression: "t0*sin(t1*x)" }, rest: { start: [0.5, 1] } },
 };
 

@@ -56,7 +56,7 @@ export function summary(run, i) {
     run.problem.task === "surface" ? "exact gradient" : examples,
     run.problem.task !== "surface" && !whole && ORDERS[order],
     schedule.kind !== "constant" &&
-      `${catalogEntry("schedules", schedule.kind).title?.toLowerCase()} rate`,
+      `${catalogEntry("schedules", schedule.kind).title?.toLowerCase()}`,
     random_rate && "random rate",
     rate_changes?.length &&
       `rate changes at step ${rate_changes.map((/** @type {Json} */ c) => c.step).join(", ")}`,
@@ -71,8 +71,9 @@ export function summary(run, i) {
  * @param {Optimizer} optimizer
  */
 export function naturalLabel({ rule, batch_size = "all" }) {
-  if (rule && rule.kind !== "gradient") return catalogEntry("rules", rule.kind).title;
-  if (state.run?.problem.task === "surface") return "Gradient descent";
+  const kind = rule?.kind ?? "gradient";
+  const byRule = kind !== "gradient" || state.run?.problem.task === "surface";
+  if (byRule) return catalogEntry("rules", kind).title;
   return batch_size === "all" ? "Batch" : batch_size === 1 ? "SGD" : "Mini-batch";
 }
 

@@ -24,14 +24,21 @@ export function changeProblem(changes, options) {
   return changeExperiment(
     (draft) => {
       for (const field of ["start", "cost", "standardize"]) delete draft[field];
-      const wasSurface = draft.model?.kind === "surface";
+      const before = draft.model;
+      const wasSurface = before?.kind === "surface";
       if (wasSurface && changes.data) delete draft.model;
       Object.assign(draft, structuredClone(changes));
       const isSurface = draft.model?.kind === "surface";
       if (isSurface) for (const field of ["data", "holdout", "penalty"]) delete draft[field];
       if (draft.penalty) draft.standardize ??= draft.model?.kind !== "formula";
       if (changes.optimizers) return;
-      if (isSurface !== wasSurface) draft.optimizers = usualOptimizers(isSurface);
+      // Optimizers that the visitor chose stay, unless there are no longer examples to read.
+      const [usual, fresh] = [usualOptimizers(before), usualOptimizers(draft.model)];
+      const untouched = names(draft.optimizers) === names(usual) && names(usual) !== names(fresh);
+      if (untouched || isSurface !== wasSurface) {
+        draft.optimizers = fresh;
+        return;
+      }
       for (const optimizer of draft.optimizers) {
         delete optimizer.learning_rate;
         delete optimizer.rate_changes;
@@ -41,16 +48,37 @@ export function changeProblem(changes, options) {
   );
 }
 
+/** @param {Optimizer[]} optimizers */
+const names = (optimizers) => optimizers.map(({ label }) => label).join();
+
 /**
- * A surface has no examples to sample, so there the contrast is between update rules.
- * @param {boolean} onSurface
+ * The contrast that best shows off a model.
+ * @param {Json} [model]
  * @returns {Optimizer[]}
  */
-function usualOptimizers(onSurface) {
-  if (!onSurface) return structuredClone(FIRST_SCENE.experiment.optimizers);
+function usualOptimizers({ kind, name } = {}) {
+  if (name === "bumpy") {
+    const bold = { learning_rate: 0.6, steps: 2000, schedule: { kind: "cosine" } };
+    return [
+      { label: "Steady rate", ...bold },
+      { label: "Random rate", ...bold, random_rate: true },
+    ];
+  }
+  if (kind === "surface") {
+    return [
+      { label: "Plain descent", steps: 600 },
+      { label: "Momentum", steps: 600, rule: { kind: "momentum" } },
+      { label: "Adam", steps: 600, rule: { kind: "adam" } },
+    ];
+  }
+  if (kind === "network") {
+    return [
+      { label: "Mini-batch", batch_size: 10, steps: 3000 },
+      { label: "Adam", batch_size: 10, steps: 3000, rule: { kind: "adam" } },
+    ];
+  }
   return [
-    { label: "Gradient descent", batch_size: "all", steps: 600 },
-    { label: "Momentum", batch_size: "all", steps: 600, rule: { kind: "momentum" } },
-    { label: "Adam", batch_size: "all", steps: 600, rule: { kind: "adam" } },
+    { label: "Batch", batch_size: "all", steps: 600 },
+    { label: "SGD", batch_size: 1, steps: 600 },
   ];
 }

@@ -31,7 +31,7 @@ const lines = new Lines(
       color: theme.paths[i],
       points: path.trace.theta.map((theta) => project(plane, theta)),
     })),
-  { dots: true, arrows: true, avoid: (pen) => landmarks(pen).concat([startLabelAt(pen)]) },
+  { dots: true, arrows: true, avoid: occupied },
 );
 
 /**
@@ -109,6 +109,16 @@ function startLabelAt(pen) {
   const edge = 0.6 * theme.font;
   if (y + outwards > top + edge && y + outwards < bottom - edge) return [x, y + outwards];
   return [x + (x < (left + right) / 2 ? 1 : -1) * (gap + 1.2 * theme.font), y];
+}
+
+/**
+ * The landmarks, and both ends of the start's label.
+ * @param {Pen} pen
+ * @returns {Pair[]}
+ */
+function occupied(pen) {
+  const [x, y] = startLabelAt(pen);
+  return [...landmarks(pen), [x - 0.8 * theme.font, y], [x + 0.8 * theme.font, y]];
 }
 
 const handle = h("button", {

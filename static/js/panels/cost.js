@@ -79,7 +79,7 @@ function costAxis(run, minimum) {
     run.done ? (low - minimum) / 2 : 0,
     top / 10 ** (DECADES + 2 * +headroom),
   );
-  return { title: "J − J*", log: true, range: [Math.min(bottom, top / 100), top] };
+  return { title: "J − J*", log: true, range: [Math.min(bottom, top / 15), top] };
 }
 
 /** @param {Run} run */

@@ -96,11 +96,12 @@ export function planLabels(pen, lines, pixels, avoid) {
  * @param {Pen} pen
  * @param {Line[]} lines
  * @param {Plan[]} plans
+ * @param {Pair[]} avoid
  * @param {(i: number, anchor: number) => Pair} pointOf A label rides the tip until its anchor.
  */
-export function drawLabels(pen, lines, plans, pointOf) {
+export function drawLabels(pen, lines, plans, avoid, pointOf) {
   /** @type {[Pair, Pair][]} */
-  const placed = [];
+  const placed = avoid.map((point) => [point, [0.6 * pen.theme.font, 0.5 * pen.theme.font]]);
   for (const [i, line] of lines.entries()) {
     const from = pointOf(i, plans[i].anchor);
     if (!inside(from, pen.box)) continue;

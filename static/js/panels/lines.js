@@ -73,9 +73,9 @@ export class Lines {
 
   /**
    * @param {Pen} pen
-   * @param {boolean} [withTrails] False where Plotly is showing them.
+   * @param {number} [opacity] Of the trails.
    */
-  draw(pen, withTrails = true) {
+  draw(pen, opacity = 1) {
     const lines = this.current(pen.run);
     if (this.#mappedFor !== pen.toPixel) {
       this.#mappedFor = pen.toPixel;
@@ -89,21 +89,22 @@ export class Lines {
     });
     // The smallest batches go underneath, since their scribble would hide the other paths.
     const size = (/** @type {number} */ i) => lines[i].path.budget.batch_rows;
-    for (const i of withTrails ? [...lines.keys()].sort((a, b) => size(a) - size(b)) : []) {
+    pen.ctx.globalAlpha = opacity;
+    for (const i of [...lines.keys()].sort((a, b) => size(a) - size(b))) {
       const last = Math.floor(places[i]);
       if (pen.exporting) this.#stroke(pen, i, 0, last);
       else this.#blit(pen, i, last);
       polyline(pen, [this.#pixels[i][last], tips[i]], lines[i].color, widthOf(lines[i]));
     }
+    pen.ctx.globalAlpha = 1;
     for (const [i, line] of lines.entries()) {
       if (inside(tips[i], pen.box))
         dot(pen, tips[i], line.faint ? 2.5 : 4.5, line.color, theme.panel);
       else if (this.options.arrows) this.#markExit(pen, i, Math.floor(places[i]));
     }
-    if (!this.#plans.length) {
-      this.#plans = planLabels(pen, lines, this.#pixels, this.options.avoid?.(pen) ?? []);
-    }
-    drawLabels(pen, lines, this.#plans, (i, anchor) =>
+    const avoid = this.options.avoid?.(pen) ?? [];
+    if (!this.#plans.length) this.#plans = planLabels(pen, lines, this.#pixels, avoid);
+    drawLabels(pen, lines, this.#plans, avoid, (i, anchor) =>
       places[i] < anchor ? tips[i] : this.#pixels[i][anchor],
     );
   }
@@ -149,7 +150,9 @@ export class Lines {
     }
     if (!this.options.dots) return;
     for (let k = first + 1; k <= Math.min(last, DOTTED_STEPS); k++) {
-      if (inside(pixels[k], pen.box)) dot(pen, pixels[k], width / 2 + 1.1, line.color);
+      const length = Math.hypot(pixels[k][0] - pixels[k - 1][0], pixels[k][1] - pixels[k - 1][1]);
+      if (length > 4 * theme.scale && inside(pixels[k], pen.box))
+        dot(pen, pixels[k], width / 2 + 1.1, line.color);
     }
   }
 

@@ -11,6 +11,7 @@ import { isToScale, project } from "./landscape.js";
 import { Lines } from "./lines.js";
 import { PATHS_ORDER, Panel } from "./panel.js";
 import { cameraMapping, onSceneRender } from "./plotly.js";
+import { fitBox, openingEye } from "./viewpoint.js";
 
 /** Paths float this share of the height above the surface, or it would cut through them. */
 const LIFT = 0.012;
@@ -30,7 +31,7 @@ export const surface = new Panel("surface", { figure, traces: (run) => lines.tra
  * @param {number} cost
  */
 function raise({ low, high, steep }, cost) {
-  return steep ? Math.log10(1 + (1e4 * Math.max(cost - low, 0)) / (high - low)) : cost;
+  return steep ? Math.log10(1 + (1e3 * Math.max(cost - low, 0)) / (high - low)) : cost;
 }
 
 /**
@@ -39,7 +40,9 @@ function raise({ low, high, steep }, cost) {
  */
 export function surfaceHeight(point, cost = heightAt(shown.grid, point)) {
   const { grid } = shown;
-  return raise(grid, cost) + LIFT * (raise(grid, grid.high) - raise(grid, grid.low));
+  // The mesh bridges a narrow valley, and would bury a path on its true floor.
+  const height = Math.max(cost, heightAt(grid, point) || cost);
+  return raise(grid, height) + LIFT * (raise(grid, grid.high) - raise(grid, grid.low));
 }
 
 /** @type {Lines} */
@@ -55,21 +58,31 @@ const lines = new Lines(surface, (run) =>
 );
 
 /**
- * Looks from the side opposite the start, so that the paths come down towards the viewer.
+ * The box and the camera. The box is sized for the opening view, and stays so when it is turned.
  * @param {Run} run
  * @param {Landscape} landscape
+ * @param {boolean} steep
  */
-function defaultEye(run, { plane, x, y }) {
+function viewpoint(run, landscape, steep) {
+  const { plane, x, y } = landscape;
+  const [width, depth] = [x[1] - x[0], y[1] - y[0]];
   const [a, b] = project(plane, startOf(run) ?? plane.origin);
-  const [across, along] = [a < (x[0] + x[1]) / 2 ? 1 : -1, b <= (y[0] + y[1]) / 2 ? 1 : -1];
-  return { x: across * 1.62, y: along * 0.82, z: 1.22 };
+  const eye = openingEye([(a - x[0]) / width - 0.5, (b - y[0]) / depth - 0.5], steep);
+  const oblong = isToScale(landscape) ? Math.sqrt(width / depth) : 1;
+  const shape = { x: oblong, y: 1 / oblong, z: run.problem.task === "surface" ? 0.5 : 0.65 };
+  const { aspectratio, center } = fitBox(shape, eye, surface, theme.font);
+  return {
+    aspectmode: "manual",
+    aspectratio,
+    camera: { eye: state.scene.view.eye ?? eye, center },
+  };
 }
 
 /** @param {Run} run */
 async function figure(run) {
   const { landscape } = state;
   if (landscape?.key !== run.key) return null;
-  const grid = await fetchGrid(run, landscape, 61);
+  const grid = await fetchGrid(run, landscape, run.problem.task === "surface" ? 91 : 61);
   const [floor, ceiling] = [raise(grid, grid.low), raise(grid, grid.high)];
   const { eye } = state.scene.view;
   if (JSON.stringify(eye) !== camera.eye) camera.moves += 1;
@@ -102,18 +115,12 @@ async function figure(run) {
     showscale: false,
     hoverinfo: "skip",
   };
-  const [width, depth] = [landscape.x, landscape.y].map(([low, high]) => high - low);
-  const shape = isToScale(landscape) ? Math.sqrt(width / depth) : 1;
-  // The camera's field is fixed by the panel's height, so a narrow panel needs a smaller box.
-  const zoom = Math.min(1, surface.width / surface.height / 1.25);
   const [xTitle, yTitle] = landscape.plane.labels.map((text) => text.replace(/ \(.*/, ""));
   const scene = {
     xaxis: axis(xTitle, landscape.x),
     yaxis: axis(yTitle, landscape.y),
     zaxis: { ...axis("J", [floor, ceiling + 2 * LIFT * (ceiling - floor)]), ...heightTicks(grid) },
-    aspectmode: "manual",
-    aspectratio: { x: 1.2 * zoom * shape, y: (1.2 * zoom) / shape, z: 0.78 * zoom },
-    camera: { eye: eye ?? defaultEye(run, landscape), center: { x: 0, y: 0, z: -0.27 * zoom } },
+    ...viewpoint(run, landscape, grid.steep),
     dragmode: "turntable",
   };
   const notes = [
@@ -189,8 +196,8 @@ function rememberEye(change) {
 }
 
 surface.addLayer((pen) => {
-  // At rest Plotly draws the paths, since it can hide them behind hills.
-  lines.draw(pen, pen.exporting || !surface.resting);
+  // At rest Plotly draws the paths, and what it hides behind hills shows through only faintly.
+  lines.draw(pen, surface.resting && !pen.exporting ? 0.3 : 1);
   const onSurface = (/** @type {Pair} */ point) => pen.toPixel(...point, surfaceHeight(point));
   drawLandmarks(pen, landmarkPixels(pen.run, shown.landscape.plane, onSurface), 6);
 }, PATHS_ORDER);
