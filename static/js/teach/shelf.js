@@ -1,0 +1,58 @@
+/** The lessons to choose from: the server's, and the visitor's own, which this browser keeps. */
+
+import { get, request } from "../core/api.js";
+import { kept } from "../rooms/room.js";
+
+const store = kept("localStorage", "lessons");
+
+export const shelf = {
+  /** @type {Lesson[]} */
+  served: [],
+  /** @type {Lesson[]} */
+  own: store.get() ?? [],
+};
+
+/** Asks for the server's lessons, which a teacher may have added to since the page opened. */
+export async function fetchServed() {
+  /** @type {Lesson[]} */
+  const fresh = await get("api/lessons");
+  // A lesson that has not changed stays the same object, and so keeps its words.
+  const known = new Map(shelf.served.map((lesson) => [JSON.stringify(lesson), lesson]));
+  shelf.served = fresh.map((lesson) => known.get(JSON.stringify(lesson)) ?? lesson);
+}
+
+/** @param {Lesson} lesson The lessons that it is given with, in order. */
+export function courseOf(lesson) {
+  return lesson.course ? shelf.served.filter(({ course }) => course === lesson.course) : shelf.own;
+}
+
+/** @param {Lesson} lesson From 0. */
+export const placeOf = (lesson) => courseOf(lesson).findIndex(({ id }) => id === lesson.id);
+
+/**
+ * @param {Lesson} lesson
+ * @param {1 | -1} direction
+ * @returns {Lesson | undefined}
+ */
+export const neighbour = (lesson, direction) => courseOf(lesson)[placeOf(lesson) + direction];
+
+/** @param {Lesson[]} lessons */
+export function keepOwn(lessons) {
+  shelf.own = lessons;
+  store.set(lessons);
+}
+
+/** @param {Partial<Lesson>[]} lessons The text of a lesson file that holds them. */
+export function fileOf(lessons, title = "My lessons") {
+  return JSON.stringify({ format: "descent-lab-lessons", version: 1, title, lessons }, null, 2);
+}
+
+/**
+ * The lessons in a file, once the server has checked them. Throws an ApiError that names a fault.
+ * @param {Blob | string} body
+ * @returns {Promise<Lesson[]>}
+ */
+export async function readFile(body) {
+  const response = await request("api/lessons/check", { method: "POST", body });
+  return (await response.json()).lessons;
+}

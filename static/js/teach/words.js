@@ -1,0 +1,36 @@
+/** A lesson's words with the run's numbers in them. The server looks those up, and they are kept. */
+
+import { post } from "../core/api.js";
+
+/** @type {WeakMap<Lesson, Json>} */
+const fetched = new WeakMap();
+
+/**
+ * @param {Lesson} lesson
+ * @param {"question" | "answer"} part
+ * @returns {Promise<any>}
+ */
+function words(lesson, part) {
+  const parts = fetched.get(lesson) ?? {};
+  fetched.set(lesson, parts);
+  parts[part] ??= post(`api/lessons/${part}`, { ...lesson, course: undefined }).catch((error) => {
+    parts[part] = null;
+    throw error;
+  });
+  return parts[part];
+}
+
+/** @type {(lesson: Lesson) => Promise<Asked>} */
+export const questionOf = (lesson) => words(lesson, "question");
+
+/** @type {(lesson: Lesson) => Promise<Answered>} */
+export const answerOf = (lesson) => words(lesson, "answer");
+
+/**
+ * Fetches a lesson's words ahead of time, which also has the server prepare its data and its loop.
+ * A fault is reported when the lesson is opened.
+ * @param {Lesson | undefined} lesson
+ */
+export async function prefetch(lesson) {
+  if (lesson) await Promise.allSettled([questionOf(lesson), answerOf(lesson)]);
+}
