@@ -120,7 +120,8 @@ class TableDialog {
     const chosen = table.columns.filter(({ name }) => name === y || x.includes(name));
     const doubt = chosen.find((column) => column.ambiguity)?.ambiguity;
     const size = `${counted(table.rows, "row")}, ${counted(table.columns.length, "column")}.`;
-    fill(this.#summary, h("b", {}, size), " Pick one or more x, and the y to predict from them.");
+    const plan = ["Predict ", h("b", {}, y), " from ", h("b", {}, x.join(", ")), "."];
+    fill(this.#summary, `${size} `, x.length && y ? plan : "Pick one or more x, and a y.");
     fill(this.#grid, previewTable(table, this.#choice, this.#pick));
     // The list of lines left out says what the first note would.
     const notes = [...table.notes, ...chosen.flatMap((column) => column.notes)].filter(
@@ -182,6 +183,8 @@ class TableDialog {
   /** @param {Table} table */
   #readingFields(table) {
     const origin = origins.get(table.id);
+    // A Parquet file has names, but no line that they could be mistaken for.
+    const hasLines = table.header_line !== null || table.columns[0].name === "column 1";
     return (
       origin && [
         table.sheets.length > 1 &&
@@ -194,6 +197,7 @@ class TableDialog {
         toggleField({
           label: "Has a row of names",
           get: () => table.header_line !== null,
+          when: () => hasLines,
           set: (header) => this.#answer(origin, { header: String(header) }),
         }),
         origin.answers.decimal && this.#decimalField(origin),

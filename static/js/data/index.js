@@ -2,12 +2,12 @@
 
 import { h, loadStyles } from "../core/dom.js";
 import { openFirst } from "../core/link.js";
-import { on, state } from "../core/store.js";
-import { panels } from "../panels/index.js";
+import { state } from "../core/store.js";
 import { live } from "../ui/fields.js";
 import { addMenuSection } from "../ui/menus.js";
-import { builtInTable, fitTable } from "./choice.js";
+import { fitTable } from "./choice.js";
 import { openTable } from "./dialog.js";
+import "./footnote.js";
 import { askForCells, askForFile } from "./intake.js";
 import { placePoints } from "./points.js";
 import { raceButtons } from "./race.js";
@@ -28,7 +28,7 @@ function ownData(close) {
     button(set.title, () => fitTable(set.id, set), { "aria-pressed": `${set.id === tableId()}` }),
   );
   return [
-    h("h3", {}, "Your data"),
+    h("h3", {}, "Your data (or drop a file anywhere)"),
     h(
       "div",
       { class: "choices" },
@@ -47,14 +47,6 @@ function ownData(close) {
 
 addMenuSection("data", ownData, 5);
 addMenuSection("data", raceButtons, 20);
-
-const credit = h("p", { class: "credit", hidden: true });
-panels.data.element.append(credit);
-on("run", () => {
-  const set = builtInTable(tableId());
-  credit.hidden = !set;
-  credit.title = credit.textContent = set?.credit ?? "";
-});
 
 // `descent-lab import` and `descent-lab census` print an address with ?table=.
 openFirst(async () => {

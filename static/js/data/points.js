@@ -29,7 +29,7 @@ let cursor = null;
 
 const toggle = h("button", { class: "small quiet", onclick: () => (points ? finish() : begin()) });
 const newClass = h("select", { "aria-label": "Class of new points", hidden: true });
-const help = h("p", { class: "credit", role: "status", hidden: true });
+const help = h("p", { class: "point-help", role: "status", hidden: true });
 panel.tools.append(newClass, toggle);
 panel.element.append(help);
 
@@ -52,7 +52,9 @@ async function begin() {
   const { sample } = dataShown();
   points = sample.x.map((row, k) => [...row, sample.y[k]]);
   sent = JSON.stringify(wanted().data);
-  newClass.replaceChildren(...(run.problem.classes ?? []).map((name) => h("option", {}, name)));
+  newClass.replaceChildren(
+    ...(run.problem.classes ?? []).map((name) => h("option", {}, `Add: ${name}`)),
+  );
   showControls();
   panel.body.focus({ preventScroll: true });
   panel.element.scrollIntoView({ block: "nearest" });
