@@ -31,6 +31,6 @@ export function showHelp() {
         h("dd", {}, label),
       ]),
     ),
-    h("p", {}, h("a", { href: "api/docs" }, "The REST API"), " runs the same experiments."),
+    h("p", {}, h("a", { href: "docs" }, "The REST API"), " runs the same experiments."),
   ]);
 }

@@ -35,9 +35,20 @@ export function optimizerSettings(i, close) {
       batchFields(i),
       h("h3", {}, "Stop at the first of"),
       stopFields(i),
-      h("button", { class: "danger", disabled: only, onclick: remove }, "Remove this optimizer"),
+      h("h3", {}, "Along the way"),
+      rateFields(i),
     ),
-    h("div", { class: "group" }, choice(i, "rule"), choice(i, "schedule"), rateFields(i)),
+    h(
+      "div",
+      { class: "group" },
+      choice(i, "rule"),
+      choice(i, "schedule"),
+      h(
+        "button",
+        { class: "danger last", disabled: only, onclick: remove },
+        "Remove this optimizer",
+      ),
+    ),
   );
 }
 
@@ -96,7 +107,7 @@ function choice(i, part) {
   /** @param {Json} setting */
   const settingField = ({ name, symbol }) =>
     numberField({
-      label: symbol === name ? sentence(name) : `${sentence(name)} ${symbol}`,
+      label: /^(beta|epsilon|rho)/.test(name) ? symbol : `${sentence(name)} ${symbol}`,
       get: () =>
         asked(i)[part]?.[name] ?? state.run?.experiment.optimizers[i]?.[part][name] ?? undefined,
       set: (value) =>
@@ -104,7 +115,7 @@ function choice(i, part) {
     });
   return [
     selectField({
-      label: part === "rule" ? "Update rule" : "Rate schedule",
+      label: part === "rule" ? "Update rule" : "Schedule",
       options: state.catalog[`${part}s`].map((/** @type {Json} */ entry) => [
         entry.kind,
         entry.title,
@@ -116,7 +127,7 @@ function choice(i, part) {
       const { formula, about, settings = [] } = catalogEntry(`${part}s`, kind());
       if (kind() === "constant") return [];
       return [
-        h("p", { class: "formula" }, formula?.replace(/; +/g, "\n")),
+        h("p", { class: "formula" }, formula?.replace(/; +|, (?=with|then)/g, "\n")),
         h("small", {}, about),
         ...settings.map(settingField),
       ];
@@ -147,7 +158,7 @@ function rateFields(i) {
   return [
     toggleField({
       label: "Random learning rate",
-      about: "Each step draws its rate between 0 and twice α.",
+      about: "Each step draws a rate from 0 to 2α.",
       get: () => Boolean(current(i).random_rate),
       set: (random_rate) => editOptimizer(i, { random_rate }),
     }),
@@ -172,7 +183,7 @@ function rateFields(i) {
     live(h("button", { onclick: addChange }), (button) => {
       button.disabled = step() === 0 || step() === state.run?.paths[i]?.trace.step.at(-1);
       button.textContent = button.disabled
-        ? "Pause midway to change the rate there"
+        ? "Pause midway to change α there"
         : `Change the rate from step ${count(step())}`;
     }),
   ];

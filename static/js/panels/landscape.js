@@ -106,11 +106,20 @@ async function planeFor(run) {
  * @param {Plane} plane
  */
 function landmarks(run, plane) {
-  const ends = [/** @type {number[]} */ (startOf(run)), ...minimaOf(run)];
-  const visited = steadyPaths(run).flatMap((path) => path.trace.theta);
+  const place = (/** @type {number[]} */ theta) => project(plane, theta);
+  const start = place(/** @type {number[]} */ (startOf(run)));
   // A path that is still computing may be on its way to infinity.
-  const trusted = run.done || !run.optimum ? ends.concat(visited) : ends;
-  return trusted.map((theta) => project(plane, theta));
+  const trusted = run.done || !run.optimum ? steadyPaths(run) : [];
+  const visited = trusted.flatMap((path) => path.trace.theta.map(place));
+  const distance = (/** @type {Pair} */ [x, y]) => Math.hypot(x - start[0], y - start[1]);
+  const [, travelled] = extent(visited.map(distance));
+  // A polynomial's optimum can be so remote that the paths would shrink to a dot beside it.
+  const remote = (/** @type {Pair} */ point) =>
+    plane.u.length > 2 && visited.length > 0 && distance(point) > 6 * travelled;
+  const minima = minimaOf(run)
+    .map(place)
+    .filter((point) => !remote(point));
+  return { points: [start, ...minima].concat(visited), minimum: minima.at(0) };
 }
 
 /**
@@ -119,9 +128,8 @@ function landmarks(run, plane) {
  * @returns {Pair[]}
  */
 function frameFor(run, plane) {
-  const points = landmarks(run, plane);
+  const { points, minimum } = landmarks(run, plane);
   const { window } = run.problem;
-  const minimum = run.optimum && project(plane, run.optimum.theta);
   const ranges = [0, 1].map((axis) => {
     const values = points.map((point) => point[axis]);
     if (window) return extent([...window[axis], ...padded(extent(values), 0.03)]);
@@ -163,7 +171,7 @@ export function isToScale({ x, y }) {
  * @param {Pair[]} fresh
  */
 function stillFits({ plane, x, y }, run, fresh) {
-  const points = landmarks(run, plane);
+  const { points } = landmarks(run, plane);
   return [x, y].every(
     ([low, high], axis) =>
       high - low < 4 * (fresh[axis][1] - fresh[axis][0]) &&

@@ -6,7 +6,9 @@ import { h } from "../core/dom.js";
 export const plotlyReady = Promise.all([
   new Promise((onload, reject) => {
     const onerror = () => reject(new Error("The plotting library did not load. Reload the page."));
-    document.head.append(h("script", { src: "vendor/plotly.min.js", onload, onerror }));
+    // The server puts a version in this address, so that it can be cached for good.
+    const src = document.querySelector("link[rel=preload][as=script]")?.getAttribute("href");
+    document.head.append(h("script", { src, onload, onerror }));
   }),
   document.fonts.load("1em Inter").catch(() => {}),
 ]);
