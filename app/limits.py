@@ -47,6 +47,17 @@ TIMED_ROWS = 10_000
 TIMED_FEATURES = 1_000
 CLOUD_SEEDS = 1_000
 SWEEP_CELLS = 1_000
+OVERLAY_WORK = 2_000_000_000  # An overlay that can be cut down is cut to this much work.
+EXPLAINED_STEPS = 1_000
+EXPLAINED_NUMBERS = 200_000
+CHECKPOINT_BYTES = 32 * MB  # From which a path is replayed to explain a step.
+FAN_ROWS = 500
+CURVATURE_PARAMETERS = 256
+
+# Exports and homework
+SCRIPT_CELLS = 500_000  # Numbers of a table that a script can hold.
+HOMEWORK_NUMBERS = 200_000
+HOMEWORK_LENGTH = 6 * MB
 
 # Tables. The size of an upload and of the store are settings.
 COLUMNS = 2_000
@@ -74,3 +85,9 @@ QUESTION_LENGTH = 500
 CHOICES = 8
 ANSWERS = 50_000
 QR_BYTES = 2_900
+
+# Lessons
+LESSON_FILE_BYTES = 8 * MB
+LESSONS = 100  # In one file.
+LESSON_TITLE_LENGTH = 120
+LESSON_TEXT_LENGTH = 1_000

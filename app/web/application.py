@@ -9,7 +9,7 @@ from fastapi import FastAPI
 from app.data.tables import TableStore
 from app.experiments.lab import Lab
 from app.settings import Settings
-from app.web import compare, rooms, runs, stream, tables, views
+from app.web import compare, insight, homework, lessons, rooms, runs, stream, tables, views
 from app.web.answering import ERROR_HANDLERS, Refused
 from app.web.broadcasts import Broadcasts
 from app.web.crew import Crew
@@ -48,7 +48,7 @@ def create_app(settings: Settings) -> FastAPI:
     app.state.settings = settings
     app.state.store = TableStore(settings)
     app.state.lab = Lab(app.state.store)
-    for routes in (runs, stream, views, compare, tables, rooms):
+    for routes in (runs, stream, views, insight, compare, homework, tables, rooms, lessons):
         app.include_router(routes.router)
     add_pages(app)
     app.add_middleware(Guard, settings=settings)

@@ -10,6 +10,7 @@ import "./controls/transport.js";
 import "./controls/waiting.js";
 import "./data/index.js";
 import "./rooms/index.js";
+import "./teach/index.js";
 import { catalogReady } from "./core/catalog.js";
 import { followAddress } from "./core/link.js";
 import { notifyError } from "./ui/notices.js";

@@ -70,11 +70,18 @@ async function openAddress() {
   if (fault) notify(fault, { key: "refusal", kind: "error" });
 }
 
+let needsNoHash = () => false;
+
+/** @param {() => boolean} when True while the query alone opens the scene on screen. */
+export function leaveOutOfAddress(when) {
+  needsNoHash = when;
+}
+
 async function writeAddress() {
   if (!state.run) return;
   const { scene } = state;
   const untouched = JSON.stringify(scene) === JSON.stringify(FIRST_SCENE);
-  const hash = untouched ? "" : new URL(await linkTo(scene)).hash;
+  const hash = untouched || needsNoHash() ? "" : new URL(await linkTo(scene)).hash;
   if (scene !== state.scene) return;
   history.replaceState(null, "", location.pathname + location.search + hash);
 }

@@ -150,7 +150,7 @@ async function figure(run) {
 function axis(title, range) {
   return {
     title: { text: plotText(title), font: { size: theme.font * 1.1 } },
-    tickfont: { size: theme.font * 0.92 },
+    tickfont: { size: theme.font },
     range,
     nticks: 5,
     tickangle: 0,

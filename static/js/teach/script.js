@@ -150,13 +150,16 @@ export function advance(direction) {
   if (within) return openLesson(lesson, within);
   const other = neighbour(lesson, direction);
   if (other) return openLesson(other, direction > 0 ? "predict" : "reveal");
-  notify(`That was the ${direction > 0 ? "last" : "first"} lesson.`, { key: "lesson" });
+  if (direction < 0) return;
+  closeLesson();
+  notify("That was the last lesson. The scene is yours to explore.", { key: "lesson" });
 }
 
 /** Puts the lesson away, and leaves its scene to be explored. */
 export function closeLesson() {
   goal = null;
   updateScript({ lesson: null });
+  changeView({}); // The address now has to hold the scene.
 }
 
 on("scene", () => {

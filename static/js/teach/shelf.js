@@ -56,3 +56,34 @@ export async function readFile(body) {
   const response = await request("api/lessons/check", { method: "POST", body });
   return (await response.json()).lessons;
 }
+
+/** @param {string} id That id, or the first like it that none of the visitor's lessons has. */
+function freeId(id) {
+  let free = id;
+  for (let n = 2; shelf.own.some((lesson) => lesson.id === free); n++) free = `${id}-${n}`;
+  return free;
+}
+
+/**
+ * Adds lessons to the visitor's own, and gives them as they are kept. One that is there already is
+ * not added twice, and none is replaced.
+ * @param {Lesson[]} lessons
+ */
+export function addOwn(lessons) {
+  const content = (/** @type {Lesson} */ lesson) => JSON.stringify({ ...lesson, id: "" });
+  return lessons.map((lesson) => {
+    const same = shelf.own.find((other) => content(other) === content(lesson));
+    const added = same ?? { ...lesson, id: freeId(lesson.id) };
+    if (!same) keepOwn([...shelf.own, added]);
+    return added;
+  });
+}
+
+/**
+ * "Lesson 2, question.correct: There are…"
+ * @param {{ message: string, field?: string | null }} fault
+ */
+export function faultOf({ field, message }) {
+  const where = field?.replace(/^lessons\.(\d+)\.?/, (_, n) => `Lesson ${Number(n) + 1}, `);
+  return where ? `${where.replace(/, $/, "")}: ${message}` : message;
+}

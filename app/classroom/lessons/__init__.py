@@ -1,0 +1,1 @@
+"""Lessons: their file format, the numbers in their text, and the ones that are served."""

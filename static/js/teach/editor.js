@@ -1,0 +1,167 @@
+/** The dialog in which a teacher turns scenes into lessons, orders them and saves them as a file. */
+
+import { fill, h, iconButton, setText } from "../core/dom.js";
+import { sentence } from "../core/format.js";
+import { state } from "../core/store.js";
+import { openDialog } from "../ui/popups.js";
+import { addOwn, fileOf, keepOwn, readFile, shelf } from "./shelf.js";
+import { answerOf, questionOf } from "./words.js";
+
+/**
+ * @param {string} label
+ * @param {HTMLElement} input
+ * @param {string} [about]
+ */
+const field = (label, input, about) =>
+  h("div", {}, h("label", { class: "group" }, label, input), about && h("small", {}, about));
+
+/**
+ * The form for one lesson.
+ * @param {Partial<Lesson>} lesson Its scene, and its words so far.
+ * @param {(lesson: Lesson) => void} keep
+ */
+function lessonForm(lesson, keep) {
+  const { lesson_title_length, lesson_text_length, question_length } = state.catalog.limits;
+  const { question } = lesson;
+  /** @type {(value: string | undefined, maxlength: number) => HTMLInputElement} */
+  const line = (value, maxlength) => h("input", { type: "text", value, maxlength });
+  const title = line(lesson.title, lesson_title_length);
+  const asking = line(question?.text, question_length);
+  const choices = h("textarea", { rows: 3 }, question?.choices.join("\n"));
+  const correct = h("select");
+  const explanation = h("textarea", { rows: 3, maxlength: lesson_text_length }, lesson.explanation);
+  const mistake = h("p", { class: "mistake", role: "alert" });
+  const submit = h("button", { class: "primary" }, lesson.id ? "Keep changes" : "Add this scene");
+  title.required = true;
+
+  const lines = () => choices.value.split("\n").flatMap((text) => text.trim() || []);
+  /** @param {number} chosen Counted from 1, with 0 for none. */
+  function listChoices(chosen) {
+    fill(
+      correct,
+      ["No right answer", ...lines()].map((text, i) =>
+        h("option", { selected: i === chosen }, text),
+      ),
+    );
+    asking.required = lines().length > 0;
+  }
+  choices.oninput = () => listChoices(correct.selectedIndex);
+  listChoices((question?.correct ?? -1) + 1);
+
+  /** @param {SubmitEvent} event */
+  async function onsubmit(event) {
+    event.preventDefault();
+    const right = correct.selectedIndex ? correct.selectedIndex - 1 : null;
+    const text = asking.value.trim();
+    const draft = {
+      ...lesson,
+      title: title.value.trim(),
+      question: text ? { text, choices: lines(), correct: right } : null,
+      explanation: explanation.value.trim(),
+    };
+    submit.disabled = true;
+    try {
+      const [checked] = await readFile(fileOf([draft]));
+      await Promise.all([questionOf(checked), answerOf(checked)]);
+      keep(checked);
+    } catch (error) {
+      const { field, message } = /** @type {import("../core/api.js").ApiError} */ (error);
+      const name = field?.replace(/^lessons\.0\.?/, "").split(".")[0];
+      setText(mistake, name ? `${sentence(name)}: ${message}` : message);
+    }
+    submit.disabled = false;
+  }
+
+  const example = state.run?.experiment.optimizers.length ?? 1;
+  return h(
+    "form",
+    { class: "group", onsubmit },
+    field("Title", title, "Your claim. If there is a question, it stays hidden until the reveal."),
+    field("Question", asking),
+    field("Choices, one on each line", choices),
+    field("Right answer", correct),
+    field(
+      "Explanation",
+      explanation,
+      `For the run's own numbers, write {${example}.cost} or {1.steps}, by an optimizer's place or label.`,
+    ),
+    mistake,
+    submit,
+  );
+}
+
+/** @param {string} title */
+function download(title) {
+  const url = URL.createObjectURL(
+    new Blob([fileOf(shelf.own, title)], { type: "application/json" }),
+  );
+  h("a", { href: url, download: `${title || "lessons"}.json` }).click();
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+}
+
+export function openEditor() {
+  const [form, list] = [h("div"), h("ol", { class: "lesson-drafts" })];
+  const name = h("input", { type: "text", value: "My lessons", maxlength: 60 });
+  const save = h("button", { onclick: () => download(name.value.trim()) }, "Download the file");
+  const note = h("small", { role: "status" });
+
+  /** @param {Lesson[]} lessons */
+  function change(lessons, said = "") {
+    keepOwn(lessons);
+    setText(note, said || "They stay in this browser. The file opens on any other computer.");
+    save.disabled = !lessons.length;
+    fill(list, lessons.map(row));
+  }
+
+  function blankForm() {
+    const { experiment, view } = state.scene;
+    fill(
+      form,
+      lessonForm({ experiment, view }, (lesson) => {
+        addOwn([lesson]);
+        change(shelf.own, "Added. Close this to set up the next scene, or download the file.");
+        blankForm();
+        save.focus();
+      }),
+    );
+  }
+
+  /**
+   * @param {Lesson} lesson
+   * @param {number} i
+   */
+  function row(lesson, i) {
+    const without = shelf.own.toSpliced(i, 1);
+    function edit() {
+      const keep = (/** @type {Lesson} */ edited) => {
+        change(shelf.own.map((other) => (other === lesson ? edited : other)));
+        blankForm();
+      };
+      fill(form, lessonForm(lesson, keep));
+      form.querySelector("input")?.focus();
+    }
+    function remove() {
+      const before = shelf.own;
+      change(without, `Removed “${lesson.title}”. `);
+      const undo = h("button", { class: "small", onclick: () => change(before) }, "Undo");
+      note.append(undo);
+      undo.focus();
+    }
+    const raise = () => change(without.toSpliced(i - 1, 0, lesson));
+    return h(
+      "li",
+      {},
+      h("span", {}, `${i + 1}. ${lesson.title}`),
+      i > 0 && h("button", { class: "small quiet", onclick: raise }, "Move up"),
+      h("button", { class: "small quiet", onclick: edit }, "Edit"),
+      iconButton("close", `Remove ${lesson.title}`, remove),
+    );
+  }
+
+  blankForm();
+  change(shelf.own);
+  const file = [h("h3", {}, "Your lessons"), list, note, field("Name of the file", name), save];
+  const columns = h("div", { class: "lesson-editor" }, form, h("div", { class: "group" }, file));
+  openDialog("Save this scene as a lesson", columns, { wide: true });
+  form.querySelector("input")?.focus();
+}
