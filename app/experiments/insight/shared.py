@@ -1,0 +1,81 @@
+"""Small things that several kinds of insight need."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
+
+from app.engine.arrays import Floats, Ints
+from app.engine.moments import Moments
+from app.engine.objective import Objective
+from app.engine.orders import Reading
+from app.engine.walkers import Plan
+from app.errors import Refusal
+from app.experiments.results import _shown_as
+from app.experiments.setup import Setup
+from app.experiments.views import Plane, table
+
+Tables = Annotated[np.ndarray, _shown_as(list[list[list[float | None]]])]
+CountTable = Annotated[Ints, _shown_as(list[list[int]])]
+
+
+def plan_of(setup: Setup, optimizer: int) -> Plan:
+    if optimizer >= len(setup.plans):
+        raise Refusal("optimizer", f"Choose an optimizer from 0 to {len(setup.plans) - 1}.")
+    return setup.plans[optimizer]
+
+
+def reads_everything(plan: Plan) -> bool:
+    """Whether each step reads every row once, so that nothing is left to chance."""
+    return plan.steps_per_epoch == 1 and plan.reading == Reading.as_given
+
+
+def need_data(setup: Setup) -> None:
+    if setup.problem.task == "surface":
+        raise Refusal("experiment.model", "This needs examples, and a surface has none.")
+
+
+def one_theta(setup: Setup, theta: list[float]) -> Floats:
+    return table([theta], setup.problem.model.size, "theta")[0]
+
+
+def plane_vectors(setup: Setup, plane: Plane) -> tuple[Floats, Floats]:
+    """A plane's origin, and its two axes."""
+    vectors = table([plane.origin, plane.u, plane.v], setup.problem.model.size, "plane")
+    return vectors[0], vectors[1:]
+
+
+@np.errstate(all="ignore")
+def drawn(setup: Setup, thetas: Floats, plane: Plane | None) -> Floats:
+    """Where each θ is in the plane or, with no plane, θ itself."""
+    if not plane:
+        return thetas
+    origin, axes = plane_vectors(setup, plane)
+    return (thetas - origin) @ axes.T
+
+
+def over(setup: Setup, rows: Floats) -> Objective:
+    """The cost that these rows alone would have."""
+    return replace(setup.problem.watched, rows=rows, moments=None, correction=None)
+
+
+def on_sample(setup: Setup, size: int) -> Objective:
+    """The problem cut down to at most `size` of its rows."""
+    rows = setup.problem.data.sample(size)
+    return replace(over(setup, rows), moments=Moments.of(rows))
+
+
+def fitted_to(plan: Plan, rows: int, batch: int, reading: Reading) -> Plan:
+    """The plan for this many held rows, read in batches of this size."""
+    batch = min(batch, rows)
+    if batch == rows:
+        reading = Reading.as_given
+    whole_batches = -(-rows // batch) * batch
+    epoch_rows = whole_batches if reading == Reading.with_replacement else rows
+    return replace(plan, batch=batch, epoch_rows=epoch_rows, reading=reading)
+
+
+@np.errstate(all="ignore")
+def went_up(setup: Setup, before: Floats, after: Floats) -> np.ndarray:
+    """Whether J rose by more than rounding could explain."""
+    return after - before > 1e-13 * np.abs(before) + 1e-24 * abs(setup.start_cost)

@@ -1,0 +1,147 @@
+"""The routes that say why: explained steps, the theory, and many runs at once."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from fastapi import Request, Response
+from pydantic import Field
+
+from app import limits
+from app.experiments import views
+from app.experiments.insight import basins, cloud, slopes, steps, sweep, theory, uphill
+from app.experiments.fields import Numbers, Rate, Seed
+from app.experiments.spec import one_of, whole
+from app.web.answering import About, answer, json_router
+from app.web.runs import ExperimentBody
+from app.web.views import GridRequest
+
+router = json_router("Insight")
+
+if TYPE_CHECKING:
+    Count = int
+    Seeds = int | list[int]
+else:
+    from app.experiments.spec import Count
+
+    _Listed = Annotated[list[Seed], Field(min_length=1, max_length=limits.CLOUD_SEEDS)]
+    Seeds = one_of(
+        {"False": whole(1, limits.CLOUD_SEEDS), "True": _Listed},
+        lambda value: isinstance(value, list),
+        "",
+    )
+
+
+class AboutPath(About):
+    optimizer: int = Field(0, ge=0, description="Its place in the experiment's list, from 0.")
+
+
+class InPlane(About):
+    plane: views.Plane | None = Field(None, description="Given, each θ comes as a place in it.")
+
+
+class StepsRequest(AboutPath):
+    first: Count = Field(1, description="Step 1 leaves the start.")
+    count: int = Field(1, ge=1, le=limits.EXPLAINED_STEPS)
+
+
+class UphillRequest(AboutPath, InPlane):
+    pass
+
+
+class CloudRequest(AboutPath, InPlane):
+    seeds: Seeds = Field(100, examples=[3], description="How many, or which.")
+    frames: int = Field(120, ge=2, le=limits.POINTS, examples=[5])
+
+
+class SweepRequest(AboutPath):
+    learning_rates: list[Rate] | None = Field(None, min_length=1, max_length=limits.SWEEP_CELLS)
+    batch_sizes: list[Count] | None = Field(None, min_length=1, max_length=limits.SWEEP_CELLS)
+    near: float = Field(0.01, gt=0, lt=1, description="The share of J − J* that may be left.")
+
+
+class PointRequest(InPlane):
+    theta: Numbers | None = None
+
+
+class FanRequest(PointRequest):
+    learning_rate: Rate = 0.1
+    size: int = Field(200, ge=1, le=limits.FAN_ROWS, examples=[5])
+
+
+class BasinsRequest(GridRequest, AboutPath):
+    pass
+
+
+class ValleyRequest(GridRequest, AboutPath):
+    step: Count = 1
+
+
+def window(ask: GridRequest) -> slopes.Window:
+    return ask.x_range, ask.y_range, ask.size, ask.plane
+
+
+@router.post("/theory", response_model=theory.Theory)
+async def post_theory(request: Request, experiment: ExperimentBody) -> Response:
+    """Each optimizer's stability limit, and the region it will wander in, with a measurement."""
+    return await answer(request, experiment, theory.theory)
+
+
+@router.post("/steps", response_model=steps.Steps)
+async def post_steps(request: Request, ask: StepsRequest) -> Response:
+    """Consecutive steps with their examples and arithmetic, whether or not a trace keeps them."""
+    asked = (ask.optimizer, ask.first, ask.count)
+    return await answer(request, ask.experiment, lambda setup: steps.explain(setup, *asked))
+
+
+@router.post("/uphill", response_model=uphill.Uphill)
+async def post_uphill(request: Request, ask: UphillRequest) -> Response:
+    """The steps that raised J."""
+    asked = (ask.optimizer, ask.plane)
+    return await answer(request, ask.experiment, lambda setup: uphill.uphill(setup, *asked))
+
+
+@router.post("/valley", response_model=views.Grid)
+async def post_valley(request: Request, ask: ValleyRequest) -> Response:
+    """The cost of one step's own examples on a grid. A large batch gives an `estimate`."""
+    asked = (ask.optimizer, ask.step, window(ask))
+    return await answer(request, ask.experiment, lambda setup: slopes.valley(setup, *asked))
+
+
+@router.post("/fan", response_model=slopes.Fan)
+async def post_fan(request: Request, ask: FanRequest) -> Response:
+    """The step that each example would take from θ, which is the start unless it is given."""
+    asked = (ask.theta, ask.learning_rate, ask.size, ask.plane)
+    return await answer(request, ask.experiment, lambda setup: slopes.fan(setup, *asked))
+
+
+@router.post("/field", response_model=slopes.Slopes)
+async def post_field(request: Request, ask: GridRequest) -> Response:
+    """The direction of steepest descent on a grid."""
+    return await answer(request, ask.experiment, lambda setup: slopes.field(setup, window(ask)))
+
+
+@router.post("/curvature", response_model=slopes.Curvature)
+async def post_curvature(request: Request, ask: PointRequest) -> Response:
+    """The principal axes and the condition number: at θ, the optimum, or else the start."""
+    asked = (ask.theta, ask.plane)
+    return await answer(request, ask.experiment, lambda setup: slopes.curvature(setup, *asked))
+
+
+@router.post("/basins", response_model=basins.Basins)
+async def post_basins(request: Request, ask: BasinsRequest) -> Response:
+    """Which minimum an optimizer reaches from each start on a grid."""
+    asked = (ask.optimizer, window(ask))
+    return await answer(request, ask.experiment, lambda setup: basins.basins(setup, *asked))
+
+
+@router.post("/cloud", response_model=cloud.Cloud)
+async def post_cloud(request: Request, ask: CloudRequest) -> Response:
+    """One optimizer with many seeds. A count is cut to what is quick, and a list never is."""
+    asked = (ask.optimizer, ask.seeds, ask.frames, ask.plane)
+    return await answer(request, ask.experiment, lambda setup: cloud.cloud(setup, *asked))
+
+
+@router.post("/sweep", response_model=sweep.Sweep)
+async def post_sweep(request: Request, ask: SweepRequest) -> Response:
+    """The examples needed to get near the optimum, for each learning rate and batch size."""
+    asked = (ask.optimizer, ask.learning_rates, ask.batch_sizes, ask.near)
+    return await answer(request, ask.experiment, lambda setup: sweep.sweep(setup, *asked))
