@@ -1,6 +1,7 @@
 """A socket's outgoing frames, queued so that a client that stops reading holds up nobody else."""
 
 import asyncio
+import time
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
@@ -20,6 +21,7 @@ class Outbox:
         self._socket = socket
         self._frames: asyncio.Queue[str | int] = asyncio.Queue(size)  # A number is a close code.
         self._overflowed = asyncio.Event()
+        self._sending_since: float | None = None
 
     async def put(self, frame: str) -> None:
         """Queue a frame, waiting for space: for a sender that serves this client alone."""
@@ -40,7 +42,7 @@ class Outbox:
         """
         reading = asyncio.create_task(reader)
         reading.add_done_callback(lambda _: self.close())
-        tasks = [asyncio.create_task(self._write()), asyncio.create_task(self._overflowed.wait())]
+        tasks = [*map(asyncio.create_task, [self._write(), self._stall(), self._overflowed.wait()])]
         try:
             await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
@@ -59,9 +61,18 @@ class Outbox:
 
     async def _write(self) -> None:
         # Starlette and uvicorn raise RuntimeError for a send that comes after the client's close.
-        with suppress(TimeoutError, RuntimeError):
-            while isinstance(item := await self._frames.get(), str):
-                async with asyncio.timeout(limits.SEND_SECONDS):
-                    await self._socket.send_text(item)
-            async with asyncio.timeout(limits.SEND_SECONDS):
-                await self._socket.close(item)
+        with suppress(RuntimeError):
+            while True:
+                item = await self._frames.get()
+                self._sending_since = time.monotonic()
+                if not isinstance(item, str):
+                    return await self._socket.close(item)
+                await self._socket.send_text(item)
+                self._sending_since = None
+
+    async def _stall(self) -> None:
+        """Return once a send has taken too long. A timer for each frame would cost far more."""
+        waited = 0.0
+        while waited < limits.SEND_SECONDS:
+            await asyncio.sleep(limits.SEND_SECONDS - waited)
+            waited = time.monotonic() - self._sending_since if self._sending_since else 0

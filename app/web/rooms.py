@@ -1,11 +1,9 @@
 """Live rooms over HTTP and WebSocket, and what a page needs to invite phones to one."""
 
-import csv
 import io
-import ipaddress
 import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from typing import Annotated
 
 import psutil
@@ -13,7 +11,6 @@ import segno
 from fastapi import APIRouter, Depends, FastAPI, Request, Response, WebSocket
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, Field
-from starlette.requests import HTTPConnection
 
 from app import limits
 from app.classroom.rooms import polls
@@ -24,7 +21,9 @@ from app.classroom.rooms.redis_store import RedisStore
 from app.classroom.rooms.room import Room
 from app.classroom.rooms.visit import Visit
 from app.errors import Refusal
+from app.experiments.exports.cells import csv_bytes, csv_text
 from app.web.outbox import Outbox
+from app.web.visitors import is_loopback, visitor
 
 POLICY_VIOLATION = 1008
 
@@ -64,7 +63,7 @@ OwnRoom = Annotated[Room, Depends(presenters_room)]
 async def open_room(request: Request, response: Response) -> NewRoom:
     """Open a room. Present and follow on the WebSocket `/api/rooms/{code}/live`."""
     response.headers["Cache-Control"] = "no-store"
-    return NewRoom(**await request.app.state.rooms.open(_network(request)))
+    return NewRoom(**await request.app.state.rooms.open(visitor(request)))
 
 
 @router.delete("/rooms/{code}", status_code=204)
@@ -76,13 +75,12 @@ async def close_room(room: OwnRoom) -> None:
 @router.get("/rooms/{code}/answers", response_class=Response)
 async def download_answers(room: OwnRoom) -> Response:
     """Every answer given in a room, as CSV."""
-    text = io.StringIO()
-    csv.writer(text).writerows([polls.COLUMNS, *room.polls.rows()])
+    content = csv_bytes(csv_text([polls.COLUMNS, *room.polls.rows()]))
     headers = {
         "Content-Disposition": f'attachment; filename="answers-{room.code}.csv"',
         "Cache-Control": "no-store",
     }
-    return Response(text.getvalue().encode("utf-8-sig"), headers=headers, media_type="text/csv")
+    return Response(content, headers=headers, media_type="text/csv")
 
 
 @router.websocket("/rooms/{code}/live")
@@ -92,7 +90,7 @@ async def live(websocket: WebSocket, code: str, key: str = "", follow: bool = Tr
     async def read() -> None:
         visit = None
         try:
-            room = await websocket.app.state.rooms.find(code, _network(websocket), key)
+            room = await websocket.app.state.rooms.find(code, visitor(websocket), key)
             visit = Visit(room, outbox)
             if follow:
                 visit.follow()
@@ -125,27 +123,12 @@ def address(request: Request) -> Address:
     """What the page needs to work out an address that phones can reach."""
     settings = request.app.state.settings
     # Only someone who is already on this machine is told its address on the network.
-    local = request.client is not None and _is_loopback(request.client.host)
+    local = request.client is not None and is_loopback(request.client.host)
     return Address(
         public_url=settings.public_url,
-        loopback_only=_is_loopback(settings.host),
+        loopback_only=is_loopback(settings.host),
         network_hosts=_own_hosts() if local else [],
     )
-
-
-def _network(connection: HTTPConnection) -> str:
-    """Whom limits count against. One IPv6 customer holds a whole /64."""
-    host = connection.client.host if connection.client else ""
-    with suppress(ValueError):
-        found = ipaddress.IPv6Address(host)
-        return str(found.ipv4_mapped or ipaddress.IPv6Network((found, 64), strict=False))
-    return host
-
-
-def _is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
 
 
 def _own_hosts() -> list[str]:
@@ -155,5 +138,5 @@ def _own_hosts() -> list[str]:
         found.address
         for name, addresses in psutil.net_if_addrs().items()
         for found in addresses
-        if name in up and found.family == socket.AF_INET and not _is_loopback(found.address)
+        if name in up and found.family == socket.AF_INET and not is_loopback(found.address)
     ]

@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from app import limits
 from app.errors import Refusal
+from app.experiments.spec import Experiment
+from app.experiments.validation import refusal, validate
 
 Text = Annotated[str, Field(max_length=limits.QUESTION_LENGTH)]
 Coordinate = Annotated[float, Field(ge=-limits.VALUE, le=limits.VALUE)]
@@ -19,12 +21,13 @@ class Message(BaseModel):
 
 
 class Question(Message):
-    """Pick a choice, tap a point on the contours, or run SGD with a seed of your own."""
+    """Pick a choice, tap where `optimizer` will be at `step`, or run it with a seed of your own."""
 
     kind: Literal["choice", "point", "seed"] = "choice"
     text: Text
     choices: list[Text] = Field([], max_length=limits.CHOICES)
     optimizer: int = Field(0, ge=0, lt=limits.OPTIMIZERS)
+    step: int = Field(0, ge=0, le=limits.STEPS)
 
 
 class State(Message):
@@ -32,9 +35,13 @@ class State(Message):
 
     model_config = ConfigDict(extra="allow")
 
-    experiment: dict[str, Any] = {}
+    experiment: Experiment = Experiment()
     step: Step = 0
     playing: bool = False
+
+
+class Presented(Message):
+    state: State
 
 
 class Order(Message):
@@ -52,7 +59,6 @@ class Playhead(Order):
     type: Literal["playhead"]
     step: Step
     playing: bool
-    clock: dict[str, Any] = {}
 
 
 class Ask(Order):
@@ -94,17 +100,13 @@ def parse(frame: str | bytes) -> Incoming:
         raise Refusal("", message, 413)
     try:
         return INCOMING.validate_json(frame)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise Refusal(".".join(map(str, first["loc"][1:])), first["msg"]) from None
+    except ValidationError as error:  # A path starts with the message's type, which is no field.
+        raise refusal([found | {"loc": found["loc"][1:]} for found in error.errors()]) from None
 
 
 def check_state(state: dict[str, Any]) -> None:
-    try:
-        State.model_validate(state)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise Refusal(".".join(map(str, ["state", *first["loc"]])), first["msg"]) from None
+    """It is checked but passed on as it was sent, with no defaults filled in."""
+    validate(Presented, {"state": state})
 
 
 def as_text(value: Any) -> str:
@@ -118,6 +120,5 @@ def frame(kind: str, **fields: Any) -> str:
     return as_text({"type": kind, **fields})
 
 
-def error_frame(refusal: Refusal) -> str:
-    cause = {"message": refusal.message, "field": refusal.field, "status": refusal.status}
-    return frame("error", **cause, **refusal.details)
+def error_frame(cause: Refusal) -> str:
+    return frame("error", status=cause.status, **cause.as_json())

@@ -67,7 +67,7 @@ class Visit:
             case Present():
                 pass
             case Playhead():
-                moved = message.model_dump(exclude={"token"}, exclude_unset=True)
+                moved = message.model_dump(exclude={"token"})
                 await room.write({"playhead": messages.as_text(moved)})
             case Ask(question=question):
                 await room.write(room.polls.ask(question, room.next_stamp()))

@@ -1,0 +1,144 @@
+"""A real Redis, and people on the end of a room's socket."""
+
+import itertools
+import json
+import socket
+import subprocess
+import time
+from contextlib import ExitStack, suppress
+
+import httpx
+import redis
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
+
+PATIENCE = 60
+_hosts = itertools.count(1)
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+    return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def network():
+    """Headers by which a proxy on loopback would say that a request came from a new network."""
+    return {"X-Forwarded-For": f"2001:db8:{next(_hosts):x}::1"}
+
+
+def scene(step=0, **more):
+    return {"experiment": {"seed": 7}, "step": step, "playing": True, **more}
+
+
+class RedisServer:
+    """Saves nothing by itself, so it starts again empty."""
+
+    def __init__(self, folder):
+        self.folder, self.port = folder, free_port()
+        self.url = f"redis://127.0.0.1:{self.port}"
+        self.client = redis.Redis.from_url(self.url, decode_responses=True)
+
+    def start(self):
+        options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self.process = subprocess.Popen(
+            ["redis-server", *options], cwd=self.folder, stdout=subprocess.DEVNULL
+        )
+        until(self._answers)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.client.close()
+        self.kill()
+
+    def _answers(self):
+        with suppress(redis.RedisError):
+            return self.client.ping()
+
+
+class Member:
+    def __init__(self, connection):
+        self.connection = connection
+        self.heard = []
+
+    def send(self, kind, **fields):
+        self.connection.send(json.dumps({"type": kind, **fields}))
+
+    def next(self):
+        self.heard.append(self.connection.recv(PATIENCE))
+        return json.loads(self.heard[-1])
+
+    def expect(self, kind, **fields):
+        """Skip to the next such message. An error that was not expected fails the test."""
+        while True:
+            message = self.next()
+            if message["type"] == kind and fields.items() <= message.items():
+                return message
+            assert message["type"] != "error", message
+
+    def request(self, kind, reply, **fields):
+        self.send(kind, **fields)
+        return self.expect(reply)
+
+    def ask(self, **question):
+        self.send("ask", question=question)
+        return self.question(text=question["text"])["id"]
+
+    def question(self, **fields):
+        while True:
+            question = self.expect("question")["question"]
+            if question and fields.items() <= question.items():
+                return question
+
+    def is_dropped(self):
+        try:
+            while True:
+                self.next()
+        except ConnectionClosed:
+            return True
+
+
+class Class(ExitStack):
+    """A room, and everyone who connects to it."""
+
+    def __init__(self, server):
+        super().__init__()
+        self.server = server
+        opened = httpx.post(f"{server.url}/api/rooms", headers=network(), timeout=PATIENCE).json()
+        self.code, self.token, self.key = opened["code"], opened["token"], opened["key"]
+
+    def connect(self, server=None, code=None, query="", headers=None, **options):
+        url = f"ws://127.0.0.1:{(server or self.server).port}/api/rooms/{code or self.code}/live"
+        options |= {"open_timeout": PATIENCE, "close_timeout": 0.1, "proxy": None}
+        return Member(
+            self.enter_context(connect(url + query, additional_headers=headers, **options))
+        )
+
+    def presenter(self, server=None):
+        member = self.connect(server)
+        member.request("present", "presenting", token=self.token)
+        return member
+
+    def follower(self, name, server=None, **options):
+        member = self.connect(server, **options)
+        member.joined = member.request("join", "joined", follower=name)
+        return member
+
+    def rest(self, method, path="", token=None, server=None):
+        url = f"{(server or self.server).url}/api/rooms/{self.code}{path}"
+        headers = {"Authorization": f"Bearer {token or self.token}"}
+        return httpx.request(method, url, headers=headers, timeout=PATIENCE)

@@ -1,0 +1,97 @@
+"""Asking, answering, revealing and downloading."""
+
+import csv
+import io
+
+import pytest
+
+
+def answers(room):
+    return list(
+        csv.DictReader(io.StringIO(room.rest("GET", "/answers").content.decode("utf-8-sig")))
+    )
+
+
+def test_choices_are_counted_and_hidden_until_the_reveal(room):
+    presenter = room.presenter()
+    followers = [room.follower(name) for name in "abc"]
+    number = presenter.ask(text="Who wins?", choices=["Batch", "SGD", "Neither"])
+    for follower, value in zip(followers, [1, 1, 0], strict=True):
+        follower.request("answer", "answered", question=number, value=value)
+    presenter.expect("tally", answers=3, results=[1, 2, 0])
+    followers[0].request("ping", "pong")
+    assert not any("results" in frame for frame in followers[0].heard)
+    presenter.send("reveal", truth=1)
+    shown = followers[0].question(revealed=True)
+    assert (shown["results"], shown["truth"]) == ([1, 2, 0], 1)
+    assert sorted((row["answer"], row["correct"]) for row in answers(room)) == [
+        ("Batch", "0"),
+        ("SGD", "1"),
+        ("SGD", "1"),
+    ]
+
+
+def test_a_follower_has_one_answer_whatever_they_reload_or_call_themselves(room):
+    number = room.presenter().ask(text="Which?", choices=["a", "b"])
+    room.follower("me").request("answer", "answered", question=number, value=0)
+    reloaded = room.follower("me")
+    assert reloaded.joined == {"type": "joined", "question": number, "value": 0}
+    reloaded.request("join", "joined", follower="someone else")
+    reloaded.request("answer", "answered", question=number, value=1)
+    assert [row["answer"] for row in answers(room)] == ["b"]
+
+
+def test_points_come_back_as_dots(room):
+    presenter = room.presenter()
+    number = presenter.ask(kind="point", text="Where will SGD be?")
+    for name, point in {"a": [2.5, -1.0], "b": [0, 3]}.items():
+        room.follower(name).request("answer", "answered", question=number, value=point)
+    presenter.send("reveal", truth=[1.0, 2.0])
+    assert presenter.question(revealed=True)["results"] == [[0, 3], [2.5, -1]]
+    assert sorted((float(r["x"]), float(r["y"])) for r in answers(room)) == [(0, 3), (2.5, -1)]
+
+
+def test_each_phone_keeps_a_seed_of_its_own(room):
+    presenter = room.presenter()
+    number = presenter.ask(kind="seed", text="Run your own")
+    seeds = [
+        room.follower(name).request("answer", "answered", question=number, value=5)["value"]
+        for name in "abca"
+    ]
+    assert len(set(seeds)) == 3 and seeds[0] == seeds[3]
+    presenter.expect("tally", results=sorted(set(seeds)))
+
+
+def test_a_late_answer_is_refused_but_the_follower_stays(room):
+    presenter, follower = room.presenter(), room.follower("a")
+    number = presenter.ask(text="Which?", choices=["a", "b"])
+    presenter.send("reveal")
+    follower.question(revealed=True)
+    assert follower.request("answer", "error", question=number, value=0)["status"] == 409
+    presenter.send("ask", question=None)
+    follower.expect("question", question=None)
+    assert answers(room) == []
+
+
+@pytest.mark.parametrize("value", [2, -1, None, True, [0, 1], "a"])
+def test_an_answer_must_fit_its_question(room, value):
+    number = room.presenter().ask(text="Which?", choices=["a", "b"])
+    refusal = room.follower("a").request("answer", "error", question=number, value=value)
+    assert refusal["field"].startswith("value")
+    assert answers(room) == []
+
+
+def test_a_presenters_slips_are_explained(room):
+    presenter = room.presenter()
+    assert "No question" in presenter.request("reveal", "error")["message"]
+    lonely = {"text": "Which?", "choices": ["a"]}
+    assert presenter.request("ask", "error", question=lonely)["field"] == "question.choices"
+    presenter.ask(text="Which?", choices=["a", "b"])
+    assert presenter.request("reveal", "error", truth=2)["field"] == "truth"
+
+
+def test_the_download_is_anonymous_and_its_text_stays_text(room):
+    number = room.presenter().ask(text='=SUM(1,"θ")', choices=["@home", "-1+2"])
+    room.follower("ada-lovelace").request("answer", "answered", question=number, value=1)
+    [row] = answers(room)
+    assert (row["text"], row["answer"], row["follower"]) == ('\'=SUM(1,"θ")', "'-1+2", "1")

@@ -1,0 +1,128 @@
+"""Two replicas on one Redis, through every failure that a class must survive."""
+
+import shutil
+import subprocess
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from types import SimpleNamespace
+
+import httpx
+import pytest
+
+from tests.rooms.support import Class, RedisServer, free_port, scene, until
+from tests.servers import serving
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    with RedisServer(tmp_path_factory.mktemp("redis")) as redis, ExitStack() as stack:
+        settings = {"redis_url": redis.url, "data_dir": tmp_path_factory.mktemp("shared")}
+
+        def start():
+            return stack.enter_context(serving(**settings))
+
+        yield redis, start, start()
+
+
+def is_back(server):
+    with suppress(httpx.ConnectError):
+        return httpx.post(f"{server.url}/api/rooms", timeout=60).is_success
+
+
+def test_a_class_carries_on_after_losing_a_replica_and_then_redis(shared):
+    redis, start, second = shared
+    first = start()
+    with Class(first) as room:
+        presenter = room.presenter(first)
+        near, far = room.follower("near", first), room.follower("far", second)
+        presenter.expect("tally", followers=2)
+        presenter.send("present", state=scene(1))
+        number = presenter.ask(text="Which?", choices=["a", "b"])
+        for follower in (near, far):
+            follower.expect("state", state=scene(1))
+            follower.question(id=number)
+            follower.request("answer", "answered", question=number, value=0)
+        presenter.expect("tally", results=[2, 0])
+
+        first.process.kill()
+        presenter, near = room.presenter(second), room.follower("near", second)
+        assert near.joined["value"] == 0
+        presenter.expect("tally", followers=2)
+        presenter.send("present", state=scene(2))
+        far.expect("state", state=scene(2))
+
+        third = start()
+        late = room.follower("late", third)
+        redis.kill()
+        presenter.send("present", state=scene(3))
+        far.expect("state", state=scene(3))
+        late.request("answer", "answered", question=number, value=1)
+        refused = httpx.post(f"{third.url}/api/rooms", timeout=60)
+        assert (refused.status_code, refused.headers["Retry-After"]) == (503, "1")
+
+        redis.start()
+        late.expect("state", state=scene(3))
+        presenter.expect("tally", followers=3, results=[2, 1])
+        presenter.send("reveal")
+        assert late.question(revealed=True)["results"] == [2, 1]
+        room.rest("DELETE", server=second)
+        late.expect("error", status=410)
+        third.process.kill()
+
+
+def test_an_old_snapshot_does_not_turn_the_room_back(shared):
+    redis, _, server = shared
+    until(lambda: is_back(server))
+    with Class(server) as room:
+        presenter = room.presenter()
+        presenter.send("present", state=scene(1))
+        presenter.request("ping", "pong")
+        redis.client.save()
+        presenter.send("present", state=scene(2))
+        presenter.request("ping", "pong")
+        redis.kill()
+        redis.start()
+        (redis.folder / "dump.rdb").unlink()
+        [key] = redis.client.keys(f"*{room.code}")
+        until(lambda: '"step":2' in redis.client.hget(key, "state"))
+        assert room.connect().next()["state"] == scene(2)
+
+
+def test_a_room_that_only_the_data_folder_remembers_is_still_its_presenters(shared):
+    redis, start, server = shared
+    doomed = start()
+    with Class(doomed) as room:
+        doomed.process.kill()
+        redis.kill()
+        redis.start()
+        until(lambda: is_back(server))
+        intruder = room.connect(server)
+        intruder.send("present", token="mine now", state=scene(9))
+        intruder.expect("error", status=403)
+        follower = room.follower("a", server)
+        room.presenter(server).send("present", state=scene(1))
+        assert follower.next()["state"] == scene(1)
+
+
+@pytest.mark.skipif(not shutil.which("nginx"), reason="nginx is not installed")
+def test_the_example_proxy_carries_a_room(shared, tmp_path):
+    *_, server = shared
+    proxy = SimpleNamespace(port=free_port())
+    proxy.url = f"http://127.0.0.1:{proxy.port}"
+    folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+    here = "access_log off;" + "".join(f"{name}_temp_path {name};" for name in folders)
+    example = (Path(__file__).parents[2] / "docs/deploy/nginx.conf").read_text()
+    (tmp_path / "nginx.conf").write_text(
+        example.replace("listen 80;", f"listen 127.0.0.1:{proxy.port};")
+        .replace("server lab:8000;", f"server 127.0.0.1:{server.port};")
+        .replace("http {", "http {" + here)
+    )
+    options = "daemon off; master_process off; pid nginx.pid;"
+    command = ["nginx", "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr", "-g", options]
+    with subprocess.Popen(command) as nginx, ExitStack() as stack:
+        stack.callback(nginx.terminate)
+        until(lambda: is_back(proxy))
+        room = stack.enter_context(Class(proxy))
+        follower = room.follower("a", origin=proxy.url)
+        room.presenter().send("present", state=scene(1))
+        follower.expect("state", state=scene(1))
