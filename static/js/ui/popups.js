@@ -41,6 +41,7 @@ export function attachPopover(button, label, build, side = "below") {
     if (/** @type {ToggleEvent} */ (event).newState !== "open") return;
     fill(
       popover,
+      h("h2", { class: "unseen" }, label),
       build(() => popover.hidePopover()),
     );
     requestAnimationFrame(place);

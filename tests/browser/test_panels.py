@@ -1,0 +1,126 @@
+"""What the panels draw, and dragging on them."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+# The share of a path's points at which Plotly's own picture has the path's colour.
+ON_PLOTLYS_LINE = """(async (panel, shift) => {
+  const image = new Image();
+  image.src = await Plotly.toImage(panel.plot, { width: panel.width, height: panel.height });
+  await image.decode();
+  const ctx = new OffscreenCanvas(panel.width, panel.height).getContext("2d");
+  ctx.drawImage(image, 0, 0);
+  const { x, y, z, line } = panel.plot.data.find((trace) => trace.name === "Batch");
+  const color = line.color.match(/\\d+/g);
+  const hits = x.slice(1, 20).filter((_, k) => {
+    const [px, py] = panel.mapping.toPixel(x[k + 1], y[k + 1], z?.[k + 1]);
+    const pixel = ctx.getImageData(px + shift, py, 1, 1).data;
+    return color.every((value, channel) => Math.abs(value - pixel[channel]) < 70);
+  });
+  return hits.length / 19;
+})"""
+BATCH_ALONE = {
+    "start": [-2.6, -0.9],
+    "optimizers": [{"label": "Batch", "batch_size": "all", "learning_rate": 0.05, "steps": 60}],
+}
+
+
+def drag(lab, start, end):
+    lab.page.mouse.move(*start)
+    lab.page.mouse.down()
+    lab.page.mouse.move(*end, steps=4)
+
+
+def test_the_canvas_lines_up_with_plotly_also_after_turning(visit):
+    lab = visit({"experiment": BATCH_ALONE}).rest()
+    for panel in ["contours", "surface"]:
+        assert lab.read(f"{ON_PLOTLYS_LINE}(panels.{panel}, 0)") > 0.75
+        assert lab.read(f"{ON_PLOTLYS_LINE}(panels.{panel}, 5)") < 0.25
+
+    before = lab.pixel("surface", -2.6, -0.9, 10)
+    drag(lab, (400, 380), (440, 390))
+    lab.page.mouse.up()
+    lab.until("state.scene.view.eye")
+    lab.until(f"await {ON_PLOTLYS_LINE}(panels.surface, 0) > 0.75")
+    assert abs(lab.pixel("surface", -2.6, -0.9, 10)[0] - before[0]) > 10
+
+
+def test_the_camera_stays_where_it_was_left(visit):
+    lab = visit().rest()
+    lab.button("Play").click()
+    drag(lab, (400, 380), (480, 390))
+    lab.page.mouse.up()
+    lab.until("state.scene.view.eye")
+    eye = lab.read("state.scene.view.eye")
+    lab.read("changeExperiment((draft) => { draft.data.seed = 3; })")
+    lab.rest()
+    camera = lab.read("panels.surface.plot._fullLayout.scene._scene.getCamera().eye")
+    assert camera == pytest.approx(eye, abs=0.01)
+
+
+def test_dragging_the_start_redraws_whole_paths_over_a_still_frame(visit):
+    lab = visit(webgl=False).rest()
+    frame = lab.read("state.landscape")
+    drag(lab, lab.pixel("contours", -2.6, -0.9), lab.pixel("contours", 2.5, 0))
+    lab.until("state.run.paths.every(({ trace }) => Math.abs(trace.theta[0]?.[0] - 2.5) < 0.05)")
+    expect(lab.page.locator("#readout")).to_have_text("step 600 of 600")
+    assert lab.read("state.landscape") == frame
+    lab.page.mouse.up()
+
+    lab.button("Start of the paths").press("ArrowUp")
+    lab.until("state.scene.experiment.start[1] > 0.05")
+
+
+def test_contours_have_equal_scales_and_hover_gives_exact_values(visit):
+    lab = visit({"experiment": BATCH_ALONE}, webgl=False).rest()
+    origin, corner = np.array(lab.pixel("contours", 0, 0)), np.array(lab.pixel("contours", 1, 1))
+    assert corner[0] - origin[0] == pytest.approx(origin[1] - corner[1])
+
+    trace = lab.read("state.run.paths[0].trace")
+    lab.page.mouse.move(*lab.pixel("contours", *trace["theta"][4]))
+    hover = lab.page.locator("#panel-contours .hoverlayer")
+    expect(hover).to_contain_text("step 4")
+    expect(hover).to_contain_text(f"J = {trace['cost'][4]:#.7g}")
+
+
+def test_the_frame_follows_the_scale_of_the_data(visit):
+    data = {"kind": "inline", "x": [900, 1500, 2100, 3300], "y": [2e5, 3.1e5, 3.9e5, 6.2e5]}
+    lab = visit({"experiment": {"data": data}}, webgl=False).rest()
+    box = lab.page.locator("#panel-contours").bounding_box()
+    points = [lab.read("state.run.paths[0].trace.theta[0]"), lab.read("state.run.optimum.theta")]
+    pixels = np.array([lab.pixel("contours", *point) for point in points]) - [box["x"], box["y"]]
+    assert ((pixels > 0) & (pixels < [box["width"], box["height"]])).all()
+    assert np.linalg.norm(pixels[0] - pixels[1]) > 100
+
+
+def test_without_webgl_the_contours_stand_alone(visit):
+    lab = visit(webgl=False).rest()
+    expect(lab.page.locator("#panel-surface")).to_be_hidden()
+    assert lab.page.locator("#panel-contours").bounding_box()["width"] > 1000
+
+
+def test_names_stay_text(visit):
+    name = "<a href='x'>R&amp;D</a> %{x}"
+    data = {"kind": "inline", "x": [1, 2, 3], "y": [2, 4, 7], "x_names": [name], "y_name": name}
+    optimizers = [{"label": name, "batch_size": "all", "learning_rate": 0.02, "steps": 9}]
+    lab = visit({"experiment": {"data": data, "optimizers": optimizers}}, webgl=False).rest()
+    expect(lab.page.locator(".card h2")).to_have_text(name)
+    expect(lab.page.locator("#panel-data .xtitle")).to_have_text(name)
+    expect(lab.page.locator("#panel-contours .ytitle")).to_contain_text(name)
+    lab.page.mouse.move(*lab.pixel("contours", *lab.read("state.run.paths[0].trace.theta[3]")))
+    expect(lab.page.locator("#panel-contours .hoverlayer")).to_contain_text(name)
+    expect(lab.page.locator("#main a")).to_have_count(0)
+
+
+def test_images_hold_the_paths(visit):
+    lab = visit().rest()
+    orange, svg = lab.read("""(async () => {
+      const { panelPainter, panelSvg } = await import("./static/js/panels/image.js");
+      const canvas = (await panelPainter(panels.surface, 1))();
+      const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+      const orange = data.filter((red, k) => k % 4 === 0 && red > 190 && data[k + 2] < 60);
+      return [orange.length, await panelSvg(panels.contours)];
+    })()""")
+    assert orange > 200
+    assert svg.startswith("<svg") and svg.count('class="js-line"') >= 2
