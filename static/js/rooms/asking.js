@@ -6,6 +6,8 @@ import * as player from "../core/player.js";
 import { lastUpTo } from "../core/run.js";
 import { on, state } from "../core/store.js";
 import { project } from "../panels/landscape.js";
+import { onLesson } from "../teach/script.js";
+import { isLessons } from "./lesson.js";
 import { choiceList } from "./poll.js";
 import { order } from "./presenter.js";
 import { onRoom, room } from "./room.js";
@@ -18,7 +20,7 @@ const STEPS = [5, 10, 20, 50, 100, 500];
 let askedAbout = "";
 
 /** @param {Partial<Question> | null} question Null takes the question down. */
-export function ask(question) {
+function ask(question) {
   askedAbout = JSON.stringify(state.scene.experiment);
   order("ask", { question });
 }
@@ -128,13 +130,13 @@ export function progress() {
 }
 
 const counter = h("span", { class: "room-progress" });
-export const strip = h("section", { id: "room-strip", "aria-label": "Question", hidden: true });
+const strip = h("section", { id: "room-strip", "aria-label": "Question", hidden: true });
 byId("banner").append(strip);
 
 /** @type {Question | null} */
 let drawn = null;
-onRoom(() => {
-  const question = room.role === "presenter" ? room.question : null;
+function drawStrip() {
+  const question = room.role === "presenter" && !isLessons() ? room.question : null;
   setText(counter, progress());
   if (question === drawn) return;
   drawn = question;
@@ -150,7 +152,9 @@ onRoom(() => {
     iconButton("close", "Take the question down", () => ask(null)),
     question.kind === "choice" && choiceList(question),
   );
-});
+}
+onRoom(drawStrip);
+onLesson(drawStrip);
 
 // Dots mean nothing on another experiment's contours. Seeds do, so a class's cloud stays.
 on("scene", () => {

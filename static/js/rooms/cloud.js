@@ -8,16 +8,16 @@ import { on, state } from "../core/store.js";
 import { faded } from "../core/theme.js";
 import { panels } from "../panels/index.js";
 import { dot, label, polyline } from "../panels/ink.js";
-import { project } from "../panels/landscape.js";
 import { notifyError } from "../ui/notices.js";
 import { myAnswer, onRoom, room } from "./room.js";
 
 const SEEDS_A_CALL = 50;
+const FRAMES = 200;
 const GROWTH_MS = 2500;
 
-/** @type {Map<number, { step: number[], theta: number[][], born: number }>} By seed. */
+/** @type {Map<number, { step: number[], points: Pair[], born: number }>} By seed. */
 const paths = new Map();
-/** The run and question that the paths belong to. */
+/** The request, less its seeds, that the paths answer. */
 let madeFor = "";
 
 /** @returns {number[]} */
@@ -29,22 +29,22 @@ function wantedSeeds() {
 }
 
 const fetchPaths = latestWins(async () => {
-  const [{ run }, { question }] = [state, room];
-  if (!run || question?.kind !== "seed") return;
-  const subject = JSON.stringify([run.experiment, question.id]);
-  if (subject !== madeFor) paths.clear();
-  madeFor = subject;
+  const [{ run, landscape }, { question }] = [state, room];
+  if (!run || landscape?.key !== run.key || question?.kind !== "seed") return;
+  const { origin, u, v } = landscape.plane;
+  const { optimizer } = question;
+  const asked = { experiment: run.experiment, optimizer, plane: { origin, u, v }, frames: FRAMES };
+  if (JSON.stringify(asked) !== madeFor) paths.clear();
+  madeFor = JSON.stringify(asked);
   const seeds = wantedSeeds()
     .filter((seed) => !paths.has(seed))
     .slice(0, SEEDS_A_CALL);
   if (!seeds.length || state.adjusting) return;
-  const cloud = await post("api/cloud", {
-    experiment: run.experiment,
-    optimizer: question.optimizer,
-    seeds,
-  });
+  const { step, theta } = await post("api/cloud", { ...asked, seeds });
   for (const [i, seed] of seeds.entries()) {
-    paths.set(seed, { step: cloud.step, theta: cloud.theta[i], born: performance.now() });
+    // A path that diverged ends in nulls.
+    const points = theta[i].filter((/** @type {any} */ point) => point?.every(Number.isFinite));
+    paths.set(seed, { step, points, born: performance.now() });
   }
   panels.contours.repaint();
   update();
@@ -52,8 +52,8 @@ const fetchPaths = latestWins(async () => {
 const update = () => void fetchPaths().catch(notifyError);
 
 panels.contours.addLayer((pen) => {
-  const [seeds, { question }, { landscape }] = [wantedSeeds(), room, state];
-  if (!seeds.length || !question || !landscape) return;
+  const [seeds, { question }] = [wantedSeeds(), room];
+  if (!seeds.length || !question) return;
   const { theme } = pen;
   const step = player.stepOf(pen.run.paths[question.optimizer]);
   const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -63,9 +63,9 @@ panels.contours.addLayer((pen) => {
     if (!path) return [];
     const grown = still ? 1 : Math.min((performance.now() - path.born) / GROWTH_MS, 1);
     if (grown < 1) panels.contours.repaint();
-    const points = path.theta
+    const points = path.points
       .slice(0, Math.ceil(grown ** 2 * lastUpTo(path.step, step)) + 1)
-      .map((theta) => pen.toPixel(...project(landscape.plane, theta)));
+      .map((point) => pen.toPixel(...point));
     // The more paths there are, the fainter each is, so that the cloud shows where they crowd.
     polyline(pen, points, faded(color, seeds.length ** -0.5), seeds.length > 1 ? 1.2 : 2);
     return points.slice(-1);
@@ -77,4 +77,4 @@ panels.contours.addLayer((pen) => {
 }, 55);
 
 onRoom(update);
-on(["run", "settled"], update);
+on(["run", "settled", "landscape"], update);

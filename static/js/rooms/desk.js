@@ -4,8 +4,9 @@ import { fill, h, setText } from "../core/dom.js";
 import { count } from "../core/format.js";
 import { notifyError } from "../ui/notices.js";
 import { openDialog } from "../ui/popups.js";
-import { askingForms } from "./asking.js";
+import { askingForms, progress } from "./asking.js";
 import { invitation } from "./invite.js";
+import { isLessons } from "./lesson.js";
 import * as presenter from "./presenter.js";
 import { onRoom, room, spaced } from "./room.js";
 
@@ -119,7 +120,9 @@ export function roomButton(idle, whenIdle) {
   const button = h("button", { class: "room-button", onclick: () => onclick().catch(notifyError) });
   function update() {
     const presenting = room.role === "presenter";
-    setText(button, presenting ? `${spaced(room.code)} · ${following()}` : idle);
+    const voting = room.connected && isLessons() && !room.question?.revealed;
+    const news = voting ? progress() : following();
+    setText(button, presenting ? `${spaced(room.code)} · ${news}` : idle);
     button.classList.toggle("live", presenting && room.connected);
     button.hidden = room.role === "follower";
   }

@@ -2,14 +2,16 @@
 
 import { byId, loadStyles } from "../core/dom.js";
 import { openFirst } from "../core/link.js";
+import { projectorSlot } from "../teach/slot.js";
 import "./cloud.js";
-import { roomButton, showDoor } from "./desk.js";
+import { roomButton, showDesk, showDoor } from "./desk.js";
 import { follow } from "./follower.js";
 import { mountPhone } from "./phone.js";
 import { resume } from "./presenter.js";
 
 loadStyles(new URL("rooms.css", import.meta.url));
 byId("slot-room").append(roomButton("Room", showDoor));
+projectorSlot.append(roomButton("Open a room", showDesk));
 
 const query = new URLSearchParams(location.search);
 const code = query.get("room");

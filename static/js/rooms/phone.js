@@ -77,11 +77,13 @@ function drawCard() {
   const content = JSON.stringify([question, lesson?.text, myAnswer()]);
   if (content === drawn) return;
   drawn = content;
+  const words = lesson?.text ? h("p", {}, lesson.text.replaceAll("`", "")) : null;
   const focused = [...card.querySelectorAll("button")].findIndex((b) => b.matches(":focus"));
   fill(
     card,
+    !question?.revealed && words,
     question && [h("h2", {}, question.text), questionCard(question)],
-    lesson?.text && h("p", {}, lesson.text),
+    question?.revealed && words,
   );
   card.querySelectorAll("button")[focused]?.focus();
 }
@@ -101,8 +103,9 @@ function update() {
   setText(toggle, exploring ? "Back to the class" : "Explore");
   toggle.classList.toggle("primary", exploring);
   exit.hidden = !exploring;
-  setText(headline, room.lesson?.headline || "Descent Lab");
-  headline.classList.toggle("unseen", !room.lesson?.headline);
+  const title = room.lesson?.headline === question?.text ? "" : room.lesson?.headline;
+  setText(headline, title || "Descent Lab");
+  headline.classList.toggle("unseen", !title);
   drawCard();
   arrangePanels();
 }

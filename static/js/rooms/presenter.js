@@ -4,6 +4,7 @@ import { request } from "../core/api.js";
 import { latestWins, sleep } from "../core/pacing.js";
 import * as player from "../core/player.js";
 import { on, state } from "../core/store.js";
+import { lessonNow, onLesson } from "../teach/script.js";
 import { dismiss, notify } from "../ui/notices.js";
 import { Connection } from "./connection.js";
 import { kept, room, updateRoom } from "./room.js";
@@ -23,10 +24,16 @@ export let opened;
 let connection = null;
 /** What the class has been sent. */
 let sent = { scene: "", playhead: "" };
-/** @type {() => Json} */
-let describe = () => state.scene;
 
 const playhead = () => ({ step: player.position(), playing: player.isPlaying() });
+
+/** The scene, and the lesson's words for as long as they describe it. */
+function describe() {
+  const now = lessonNow();
+  if (!now?.onScript) return state.scene;
+  const { headline, setting, explanation } = now;
+  return { ...state.scene, lesson: { headline, text: explanation || setting } };
+}
 
 export async function openRoom() {
   present(await (await request("api/rooms", { method: "POST" })).json());
@@ -83,7 +90,7 @@ function end(reason) {
   notify(reason, { key: "room" });
 }
 
-export const broadcast = latestWins(async () => {
+const broadcast = latestWins(async () => {
   if (!connection || !room.connected || !state.run) return;
   const now = { scene: JSON.stringify(describe()), playhead: JSON.stringify(playhead()) };
   if (now.scene !== sent.scene) {
@@ -94,11 +101,6 @@ export const broadcast = latestWins(async () => {
   sent = now;
   await sleep(UPDATE_SECONDS);
 });
-
-/** @param {() => Json} describer Gives the state that followers get, less the playhead. */
-export function describeSceneWith(describer) {
-  describe = describer;
-}
 
 /**
  * @param {"ask" | "reveal"} type
@@ -125,6 +127,7 @@ export async function closeRoom() {
 export const answersOf = async (which) => (await asPresenter(which, "GET", "/answers")).blob();
 
 on(["scene", "view", "playhead"], () => connection && broadcast());
+onLesson(broadcast);
 addEventListener("pagehide", () => {
   if (!connection) return;
   thisTab.set({ opened, scene: JSON.stringify(state.scene.experiment), ...playhead() });
