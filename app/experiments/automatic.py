@@ -1,8 +1,10 @@
-"""The defaults that depend on the problem: learning rates, budgets and tolerances."""
+"""The defaults that depend on the problem: starts, learning rates, budgets and tolerances."""
 
 import math
 from dataclasses import replace
 from functools import cached_property
+from itertools import product
+from typing import Literal
 
 import numpy as np
 
@@ -82,7 +84,7 @@ class Automatic:
             best = self.problem.optimum.theta
             return float(max(np.abs(best - self.start).max(), 0.1 * np.abs(best).max())) or 1.0
         if isinstance(self.problem.model, Network):
-            return self.y_size
+            return 4.0 if self.problem.task == "classes" else self.y_size
         return max(1.0, float(np.abs(self.start).max()))
 
     @property
@@ -116,6 +118,22 @@ class Automatic:
     def escape(self) -> float:
         """A step so long that the path has surely left for infinity."""
         return min(1e12 * max(1, self.distance, self.y_size, np.abs(self.start).max()), 1e100)
+
+
+def usual_start(problem: Problem) -> list[float] | Literal["random"]:
+    size = problem.model.size
+    if problem.surface:
+        return [float(value) for value in problem.surface.start]
+    if isinstance(problem.model, Affine):
+        return [0.0] * size
+    if isinstance(problem.model, Network):
+        return "random"  # From zero, its units would all stay alike.
+    # At zero many formulas have no slope. Take the first of a few points that is not in a hole.
+    first = (2, 1.5) if problem.task == "surface" else (1, 1)
+    others = product((1, 0.5, 0.1, 4, 10, -0.5, -2, -10), repeat=2)
+    tries = np.array([np.resize(pair, size) for pair in (first, *others)], np.float64)
+    defined = (start for start in tries if np.isfinite(problem.watched.costs(start[None])[0]))
+    return next(defined, tries[0]).tolist()
 
 
 def random_start(problem: Problem, seed: int) -> Floats:

@@ -10,10 +10,10 @@ from pydantic import Field
 from app import limits
 from app.engine.arrays import Floats
 from app.engine.models import Affine
+from app.experiments.fields import Strict
 from app.experiments.results import Vector
 from app.experiments.runner import Job, run
 from app.experiments.setup import Setup
-from app.experiments.spec import Strict
 
 # A fit cannot be stopped, so its rows are cut until even `max_iter` passes take a few seconds.
 FIT_EFFORT = 6_000_000_000

@@ -54,7 +54,7 @@ class Lab:
             return lambda: table
         if isinstance(data, InlineData):
             return lambda: Inline(data.x, data.y, data.positive, data.x_names, data.y_name)
-        return lambda: data and Synthetic(**data.model_dump(exclude={"kind"}))
+        return lambda: Synthetic(**data.model_dump(exclude={"kind"})) if data else None
 
 
 def settled(experiment: Experiment) -> Experiment:

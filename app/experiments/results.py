@@ -4,20 +4,15 @@ from dataclasses import dataclass, fields
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import GetPydanticSchema
 
 from app.engine.arrays import Floats, Ints
+from app.experiments.fields import checked_as
 from app.experiments.spec import Experiment
 
-
-def _shown_as(kind: Any) -> GetPydanticSchema:
-    return GetPydanticSchema(lambda _, handler: handler(kind))
-
-
 # Arrays, which the JSON encoder writes directly, and which OpenAPI describes as lists.
-Counts = Annotated[Ints, _shown_as(list[int])]
-Vector = Annotated[Floats, _shown_as(list[float | None])]
-Matrix = Annotated[Floats, _shown_as(list[list[float | None]])]
+Counts = Annotated[Ints, checked_as(list[int])]
+Vector = Annotated[Floats, checked_as(list[float | None])]
+Matrix = Annotated[Floats, checked_as(list[list[float | None]])]
 Status = Literal["converged", "stalled", "finished", "diverged", "stopped"]
 
 

@@ -9,6 +9,7 @@ from app.data.blocks import Blocks
 from app.engine.arrays import Floats, Ints
 from app.engine.state import RUNNING
 from app.engine.walkers import NEVER, Plan, Walkers, thinned_steps
+from app.errors import Refusal
 from app.experiments.results import Outcome, PathResult, Result, Trace
 from app.experiments.setup import Setup
 from app.experiments.verdict import outcome
@@ -71,6 +72,8 @@ class Path(Descent):
     """A descent that is being watched: it gathers a trace, and ends with an outcome."""
 
     def __init__(self, setup: Setup, index: int) -> None:
+        if not np.isfinite(setup.start_cost):
+            raise Refusal("start", "The cost is undefined at the start. Start somewhere else.")
         plan = setup.plans[index]
         super().__init__(setup, plan, thinned_steps(plan.steps, setup.max_points))
         self.setup, self.index = setup, index
@@ -103,7 +106,7 @@ class Path(Descent):
         """The points up to the first one where J has no value, and that one's step."""
         problem = self.setup.problem
         costs = problem.watched.costs(thetas)
-        held_out = problem.held_out and problem.held_out.costs(thetas)
+        held_out = problem.held_out.costs(thetas) if problem.held_out else None
         piece = Trace(steps, self.plan.examples(steps), thetas, costs, held_out)
         defined = np.isfinite(costs) & np.isfinite(thetas).all(axis=1)
         if defined.all():

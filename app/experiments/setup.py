@@ -6,12 +6,12 @@ import numpy as np
 
 from app import limits
 from app.engine.arrays import Floats
-from app.engine.models import Affine, Network
+from app.engine.models import Network
 from app.engine.orders import Reading
 from app.engine.rules import RULES
 from app.engine.walkers import Plan
 from app.errors import Refusal
-from app.experiments.automatic import Automatic, random_start, rounded
+from app.experiments.automatic import Automatic, random_start, rounded, usual_start
 from app.experiments.problem import Problem
 from app.experiments.results import Budget
 from app.experiments.spec import Experiment, Optimizer
@@ -22,7 +22,7 @@ class Setup:
 
     def __init__(self, experiment: Experiment, problem: Problem) -> None:
         self.problem, self.seed = problem, experiment.seed
-        start = experiment.start or self._default_start()
+        start = experiment.start or usual_start(problem)
         self.start = (
             random_start(problem, self.seed) if start == "random" else np.array(start, float)
         )
@@ -38,17 +38,6 @@ class Setup:
         filled = {"cost": problem.cost_name, "start": start, "max_points": self.max_points}
         self.experiment = experiment.model_copy(update=filled | {"optimizers": self.optimizers})
 
-    def _default_start(self) -> list[float] | str:
-        model = self.problem.model
-        if self.problem.surface:
-            return [float(value) for value in self.problem.surface.start]
-        # At zero a network's units would all stay alike, and many formulas would have no slope.
-        return (
-            "random"
-            if isinstance(model, Network)
-            else [1.0 - isinstance(model, Affine)] * model.size
-        )
-
     def _default_optimizers(self) -> list[Optimizer]:
         return [Optimizer()] + [Optimizer(batch_size=1)] * (self.problem.task != "surface")
 
@@ -58,8 +47,6 @@ class Setup:
             message = f"The model has {size} parameters, but the start has {len(self.start)}."
             raise Refusal("start", message)
         self.start_cost = float(self.problem.watched.costs(self.start[None])[0])
-        if not np.isfinite(self.start_cost):
-            raise Refusal("start", "The cost is undefined at the start. Start somewhere else.")
 
     def plan(self, optimizer: Optimizer, field: str) -> tuple[Optimizer, Plan]:
         """The optimizer with its defaults filled in, and its plan."""
@@ -193,7 +180,7 @@ class Setup:
             return None
         if plan.steps_per_epoch == 1 and plan.reading == Reading.as_given:
             return self.problem.batch_limit
-        return self.problem.wandering and self.problem.wandering.limit(plan.batch)
+        return self.problem.wandering.limit(plan.batch) if self.problem.wandering else None
 
     def budget(self, plan: Plan) -> Budget:
         quick = plan.steps_per_epoch == 1 or self.problem.model.size <= 24
@@ -206,4 +193,4 @@ class Setup:
         problem = self.problem
         if problem.minima:
             return float(np.linalg.norm(theta - np.array(problem.minima), axis=1).min())
-        return problem.optimum and float(np.linalg.norm(theta - problem.optimum.theta))
+        return float(np.linalg.norm(theta - problem.optimum.theta)) if problem.optimum else None

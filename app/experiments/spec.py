@@ -3,17 +3,12 @@
 A field whose default depends on the data is None here. `setup.py` fills those in.
 """
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Union
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Discriminator,
     Field,
     StrictBool,
-    Tag,
     create_model,
     model_validator,
 )
@@ -24,88 +19,32 @@ from app.engine.orders import ORDERS
 from app.engine.rules import RULES, Rule
 from app.engine.schedules import SCHEDULES, Schedule
 from app.engine.surfaces import SURFACES
+from app.experiments.fields import (
+    BatchSize,
+    Count,
+    Degree,
+    Features,
+    Label,
+    Mistake,
+    Name,
+    Number,
+    Points,
+    Rate,
+    Rows,
+    Seed,
+    Start,
+    Step,
+    Strict,
+    Units,
+    Xs,
+    Ys,
+    by_kind,
+    checked_as,
+)
 
-
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-
-class Mistake(ValueError):
-    """Raised by a validator that looks at several fields, to name the one at fault."""
-
-    def __init__(self, field: str, message: str) -> None:
-        super().__init__(message)
-        self.field = field
-
-
-def one_of(options: Mapping[str, Any], pick: Any, expected: str) -> Any:
-    """A union that reports the mistakes of the option that was meant, and no others."""
-    # The angle brackets mark these tags, so that they can be left out of a field's path.
-    tagged = tuple(Annotated[option, Tag(f"<{tag}>")] for tag, option in options.items())
-    choice = Discriminator(
-        lambda value: f"<{pick(value)}>", custom_error_type="choice", custom_error_message=expected
-    )
-    return Annotated[Union[tagged], choice]  # noqa: UP007
-
-
-def by_kind(models: Iterable[type[BaseModel]]) -> Any:
-    """A union told apart by `kind`, which defaults to the first model's."""
-    options = {model.model_fields["kind"].default: model for model in models}
-    first = next(iter(options))
-
-    def kind(value: Any) -> Any:
-        return value.get("kind", first) if isinstance(value, dict) else getattr(value, "kind", None)
-
-    return one_of(options, kind, f"Give an object whose kind is one of {', '.join(options)}")
-
-
-def word_or(word: str, other: Any, expected: str) -> Any:
-    options = {word: Literal[word], "other": other}
-    return one_of(options, lambda value: value if isinstance(value, str) else "other", expected)
-
-
-def _whole(value: Any) -> Any:
-    """JSON has one kind of number, so 1e6 is a whole one. True and "3" are not."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def whole(low: int, high: int) -> Any:
-    return Annotated[int, Field(strict=True, ge=low, le=high), BeforeValidator(_whole)]
-
-
-def number(**bounds: Any) -> Any:
-    return Annotated[float, Field(strict=True, **bounds)]
-
-
-def _first_is(kind: type) -> Any:
-    return lambda value: isinstance(value, list) and bool(value) and isinstance(value[0], kind)
-
-
-Number = Annotated[float, Field(strict=True, ge=-limits.VALUE, le=limits.VALUE)]
-Numbers = Annotated[list[Number], Field(min_length=1, fail_fast=True)]
-Name = Annotated[str, Field(max_length=limits.NAME_LENGTH)]
-Label = Name | StrictBool | Number
-Rate = Annotated[float, Field(strict=True, gt=0, le=limits.VALUE)]
-
-if TYPE_CHECKING:  # These types are built from the registries, which a type checker cannot follow.
-    Seed = Step = Count = Rows = Features = Degree = Units = Points = int
-    ShapeName = SurfaceName = OrderName = str
-    Xs = Ys = list[Any]
-    BatchSize = int | Literal["all"]
-    Start = list[float] | Literal["random"]
-else:
-    Seed, Step, Count = whole(0, 2**53), whole(0, limits.STEPS), whole(1, limits.STEPS)
-    Rows, Features = whole(1, limits.ROWS), whole(1, limits.FEATURES)
-    Degree, Units, Points = whole(1, limits.DEGREE), whole(1, limits.UNITS), whole(2, limits.POINTS)
-    ShapeName, SurfaceName = Literal[*SHAPES], Literal[*SURFACES]
-    OrderName = Literal[*(order.name for order in ORDERS)]
-    _Row = Annotated[Numbers, Field(max_length=limits.FEATURES)]
-    _Table = Annotated[list[_Row], Field(fail_fast=True)]
-    Xs = one_of({"False": Numbers, "True": _Table}, _first_is(list), "")
-    _Labels = Annotated[list[Name] | list[StrictBool], Field(min_length=1)]
-    Ys = one_of({"False": Numbers, "True": _Labels}, _first_is(str | bool), "")
-    BatchSize = word_or("all", Count, 'Give a whole number or "all"')
-    Start = word_or("random", Numbers, 'Give a list of numbers or "random"')
+ShapeName = Annotated[str, checked_as(Literal[*SHAPES])]
+SurfaceName = Annotated[str, checked_as(Literal[*SURFACES])]
+OrderName = Annotated[str, checked_as(Literal[*(order.name for order in ORDERS)])]
 
 
 class SyntheticData(Strict):
@@ -221,7 +160,10 @@ class Choice(Strict):
 def choices(registry: Mapping[str, Rule | Schedule], suffix: str) -> dict[str, type[Choice]]:
     def model(entry: Rule | Schedule) -> type[Choice]:
         fields: dict[str, Any] = {"kind": (Literal[entry.kind], entry.kind)}
-        fields |= {s.name: (number(ge=s.low, le=s.high), float(s.default)) for s in entry.settings}
+        fields |= {
+            s.name: (float, Field(float(s.default), strict=True, ge=s.low, le=s.high))
+            for s in entry.settings
+        }
         name = entry.kind.title().replace("_", "") + suffix
         return create_model(name, __base__=Choice, __doc__=entry.formula, **fields)
 
@@ -230,14 +172,12 @@ def choices(registry: Mapping[str, Rule | Schedule], suffix: str) -> dict[str, t
 
 _RULES, _SCHEDULES = choices(RULES, "Rule"), choices(SCHEDULES, "Schedule")
 
-if TYPE_CHECKING:
-    RuleChoice = ScheduleChoice = Choice
-    Data = SyntheticData | InlineData | TableData
-    ModelChoice = LinearModel | LogisticModel | NetworkModel | FormulaModel | SurfaceModel
-else:
-    RuleChoice, ScheduleChoice = by_kind(_RULES.values()), by_kind(_SCHEDULES.values())
-    Data = by_kind([SyntheticData, InlineData, TableData])
-    ModelChoice = by_kind([LinearModel, LogisticModel, NetworkModel, FormulaModel, SurfaceModel])
+RuleChoice = Annotated[Choice, by_kind(_RULES.values())]
+ScheduleChoice = Annotated[Choice, by_kind(_SCHEDULES.values())]
+_Data = SyntheticData | InlineData | TableData
+_Model = LinearModel | LogisticModel | NetworkModel | FormulaModel | SurfaceModel
+Data = Annotated[_Data, by_kind(get_args(_Data))]
+ModelChoice = Annotated[_Model, by_kind(get_args(_Model))]
 
 
 class RateChange(Strict):

@@ -77,7 +77,7 @@ class Verdict:
         )
 
     def has_blown_up(self) -> bool:
-        cost, start = self.trace.cost[-1], self.trace.cost[0]
+        cost, start = float(self.trace.cost[-1]), float(self.trace.cost[0])
         if self.problem.task == "surface":  # Its costs have no natural zero, and may have no floor.
             left = np.abs(self.theta).max() > 1e6 * self.setup.automatic.distance
             return bool(left or cost - start > BLOW_UP * max(abs(start), 1))
@@ -151,7 +151,7 @@ class Verdict:
         if status not in ("diverged", "stalled"):
             return None
         if self.badly_scaled():
-            automatic = {"learning_rate": None, "rate_changes": []}
+            automatic: dict[str, Any] = {"learning_rate": None, "rate_changes": []}
             return Fix("Standardize the features", automatic, {"standardize": True})
         if status == "stalled":
             tighter = rounded(self.plan.tolerance / 1_000, 1)

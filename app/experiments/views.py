@@ -13,10 +13,10 @@ from app.engine.losses import sigmoid
 from app.engine.models import Affine
 from app.errors import Refusal
 from app.experiments.dataset import spread
+from app.experiments.fields import Numbers, Strict
 from app.experiments.results import Counts, Matrix, Vector
 from app.experiments.runner import SLICE, Job
 from app.experiments.setup import Setup
-from app.experiments.spec import Numbers, Strict
 
 Range = tuple[float, float]
 

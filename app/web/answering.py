@@ -11,8 +11,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
 from app.errors import Refusal
+from app.experiments.fields import Strict
 from app.experiments.setup import Setup
-from app.experiments.spec import Experiment, Strict
+from app.experiments.spec import Experiment
 from app.experiments.validation import read_json, refusal
 from app.web.encoding import Json
 from app.web.visitors import visitor

@@ -70,7 +70,7 @@ class Broadcast:
         self.listeners = 0
         self.error: Exception | None = None
         self.grown = asyncio.Event()
-        self.task: asyncio.Task[None]
+        self.task: asyncio.Task[None] | None = None
 
     async def compute(self, crew: Crew, visitor: str, setup: Setup) -> None:
         try:
@@ -140,7 +140,9 @@ class Broadcasts:
         finally:
             broadcast.listeners -= 1
             if not broadcast.listeners:
-                broadcast.task.cancel()
+                if broadcast.task:
+                    broadcast.task.cancel()
+                broadcast.task = None  # A cancelled task keeps its frames, and with them the rows.
                 if self.live.get(key) is broadcast:
                     del self.live[key]
                 if not broadcast.setup and broadcast.nbytes <= limits.SHARED_BYTES:

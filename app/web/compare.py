@@ -8,8 +8,8 @@ from pydantic import Field
 from app import limits
 from app.errors import Refusal
 from app.experiments.compare import Comparison, ScikitLearn, compare
+from app.experiments.fields import Strict
 from app.experiments.growth import Growth, growth
-from app.experiments.spec import Strict
 from app.web.answering import About, answer, finish, json_router
 
 router = json_router("Comparisons")

@@ -7,7 +7,8 @@ from typing import Any, Literal
 from fastapi import APIRouter, WebSocket
 
 from app.errors import Refusal
-from app.experiments.spec import Experiment, Strict
+from app.experiments.fields import Strict
+from app.experiments.spec import Experiment
 from app.experiments.validation import read_json, validate
 from app.web.broadcasts import Broadcast
 from app.web.encoding import encode

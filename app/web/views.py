@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 
 from app import limits
 from app.experiments import views
-from app.experiments.spec import Numbers
+from app.experiments.fields import Numbers
 from app.web.answering import About, answer, json_router
 
 router = json_router("Views")

@@ -1,0 +1,36 @@
+"""Links must keep their paths for years. If one of these fails, mend the code, not the numbers."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from app.data.synthetic import Synthetic
+from app.engine import chance
+
+GOLDEN = json.loads(Path(__file__).with_name("golden.json").read_text())
+
+
+def test_the_generator_is_splitmix64():
+    published = [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4, 0x06C45D188009454F]
+    assert chance.draw(np.uint64(0), np.arange(3)).tolist() == published
+
+
+def test_every_order_of_a_shuffle_is_as_likely():
+    orders = [chance.permutation(chance.stream(seed, chance.ORDER), 3) for seed in range(6_000)]
+    counts = np.unique(orders, axis=0, return_counts=True)[1]
+    assert len(counts) == 6 and abs(counts - 1_000).max() < 100
+
+
+def test_synthetic_rows_follow_their_recipe_and_more_rows_keep_the_first():
+    source = Synthetic("line", 200_000, 1, noise=1.5, seed=0)
+    x, y = source.read(range(source.tiles)).T
+    assert_allclose([x.mean(), x.std(), (y - 1 - 2 * x).std()], [0.5, 1, 1.5], atol=0.01)
+    assert Synthetic("line", 7, 1, 1.5, 0).read([0]).tolist() == np.c_[x, y][:7].tolist()
+
+
+@pytest.mark.parametrize("case", GOLDEN, ids=range(len(GOLDEN)))
+def test_a_path_ends_where_it_always_has(run, case):
+    assert_allclose(run(**case["experiment"]).paths[0].theta, case["theta"], rtol=0, atol=1e-9)

@@ -1,0 +1,78 @@
+"""Stops, and what is said about them."""
+
+import numpy as np
+import pytest
+
+from tests.engine.naive import made_up, with_ones
+
+HOUSES = {
+    "kind": "inline",
+    "x": [[2100, 3], [1600, 3], [2400, 4], [1400, 2], [3000, 4], [1900, 4]],
+    "y": [400_000, 330_000, 369_000, 232_000, 540_000, 300_000],
+}
+
+
+@pytest.mark.parametrize(("stops", "steps"), [({"steps": 30}, 30), ({"steps": 900}, 400)])
+def test_the_first_stop_reached_ends_the_run(run, stops, steps):
+    result = run(optimizers=[{"batch_size": 1, "epochs": 2} | stops])
+    assert (result.paths[0].steps, result.paths[0].status) == (steps, "finished")
+    assert result.experiment.optimizers[0].tolerance is None
+
+
+def test_a_tolerance_stops_at_the_first_step_shorter_than_it(path):
+    result = path({"learning_rate": 0.1, "tolerance": 1e-5})
+    lengths = np.linalg.norm(np.diff(result.trace.theta, axis=0), axis=1)
+    assert result.status == "converged" and lengths[-1] < 1e-5 <= lengths[:-1].min()
+
+
+@pytest.mark.parametrize("order", ["shuffle_once", "shuffle_each_epoch"])
+def test_sgd_converges_only_where_there_is_no_noise_to_wander_in(path, order):
+    sgd = {"batch_size": 1, "learning_rate": 0.05, "tolerance": 1e-3, "epochs": 30, "order": order}
+    assert path(sgd).status == "finished"
+    assert path(sgd, data={"noise": 0}).status == "converged"
+
+
+def test_small_steps_far_from_the_optimum_have_stalled(path):
+    result = path({"learning_rate": 1e-6, "tolerance": 1e-3})
+    assert result.status == "stalled" and "from the optimum" in result.message
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_batch_descent_converges_just_below_its_limit_and_diverges_just_above(path, seed):
+    x, _, data = made_up(seed)
+    limit = 2 / np.linalg.eigvalsh(with_ones(x).T @ with_ones(x) / len(x))[-1]
+    assert path({"learning_rate": 0.99 * limit}, data=data).status == "converged"
+    above = path({"learning_rate": 1.01 * limit, "steps": 150}, data=data)
+    assert above.status == "diverged" and f"{limit:.3g}" in above.message
+
+
+@pytest.mark.parametrize(
+    ("optimizer", "fields"),
+    [
+        ({"learning_rate": 0.01, "steps": 2}, {"data": HOUSES}),
+        ({"learning_rate": 0.01, "steps": 400}, {"data": HOUSES}),
+        ({"learning_rate": 1e50, "steps": 400}, {"start": [1e50, 1e50]}),
+        ({"learning_rate": 2, "batch_size": 1, "steps": 400}, {}),
+        ({"learning_rate": 9, "steps": 400, "rule": {"kind": "momentum"}}, {}),
+        ({"learning_rate": 1, "steps": 400}, {"model": {"kind": "surface", "name": "rosenbrock"}}),
+        ({"learning_rate": 30, "steps": 400}, {"model": {"kind": "network"}}),
+    ],
+)
+def test_a_blow_up_is_finite_is_called_diverged_and_has_a_fix_that_works(path, optimizer, fields):
+    result = path(optimizer, **fields)
+    assert result.status == "diverged" and "blew up" in result.message
+    assert np.isfinite(result.trace.cost).all() and np.isfinite(result.trace.theta).all()
+    fixed = path(optimizer | result.fix.optimizer, **fields | result.fix.experiment)
+    assert fixed.status != "diverged" and fixed.cost < fixed.trace.cost[0]
+
+
+def test_a_surface_with_no_floor_is_said_to_have_none(path):
+    model = {"kind": "surface", "expression": "t0^2 - t1^2"}
+    result = path({"learning_rate": 0.1, "steps": 500}, model=model)
+    assert result.status == "diverged" and "no floor" in result.message
+
+
+def test_wandering_away_from_a_start_at_the_optimum_is_not_divergence(run, path):
+    start = run(data={"noise": 0}, standardize=False).optimum.theta.tolist()
+    adam = {"rule": {"kind": "adam"}, "learning_rate": 0.1, "batch_size": 1, "steps": 300}
+    assert path(adam, data={"noise": 0}, start=start).status == "finished"

@@ -1,0 +1,70 @@
+"""`descent-lab`, from the checkout and from a wheel installed elsewhere."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.servers import COMMAND, serving
+
+ROOT = Path(__file__).parent.parent
+
+
+def command(*arguments, cwd):
+    return subprocess.run([COMMAND, *arguments], cwd=cwd, capture_output=True, text=True)
+
+
+def test_a_table_is_fitted_by_its_column_names(tmp_path):
+    (tmp_path / "homes.csv").write_text("rooms;area;price\n2;50,5;201\n3;70;240\n3;100;300\n")
+    result = command("run", "homes.csv", "--x", "area", "--y", "price", cwd=tmp_path)
+    assert json.loads(result.stdout)["paths"][0]["coefficients"] == pytest.approx([100, 2])
+    unchosen = command("run", "homes.csv", cwd=tmp_path)
+    assert unchosen.returncode == 1 and "rooms, area, price" in unchosen.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('\ufeff{"optimizers": [{"learning_rate": -1}]}', "optimizers.0.learning_rate"),
+        ("{oops", "not valid JSON"),
+        (None, "cannot be read"),
+    ],
+)
+def test_a_bad_file_gets_one_plain_line(tmp_path, text, words):
+    if text:
+        (tmp_path / "run.json").write_text(text, "utf-8")
+    result = command("run", "run.json", cwd=tmp_path)
+    assert result.returncode == 1 and words in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_a_port_in_use_is_named(server, tmp_path):
+    result = command("serve", "--port", str(server.port), cwd=tmp_path)
+    assert result.returncode == 1 and f"port {server.port}" in result.stderr
+
+
+def test_a_wheel_of_the_dockerfiles_sources_serves_the_page(tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    for line in re.findall(r"^COPY (.+) /source", (ROOT / "Dockerfile").read_text(), re.MULTILINE):
+        source.mkdir(exist_ok=True)
+        subprocess.run(["cp", "-r", *line.split(), source], cwd=ROOT, check=True)
+    install = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--no-deps"]
+    subprocess.run([*install, "--python", sys.executable, "--target", site, source], check=True)
+    assert (site / "app" / "static" / "index.html").exists()
+
+    with serving(command=("env", f"PYTHONPATH={site}", site / "bin" / "descent-lab")) as server:
+        (site / "app" / "static" / "proof.txt").write_text("installed")
+        with httpx.Client(base_url=server.url, timeout=60) as web:
+            assert web.get("/static/proof.txt").text == "installed"
+            for path in (
+                "/",
+                "/docs",
+                "/static/js/main.js",
+                "/vendor/plotly.min.js",
+                "/api/health",
+            ):
+                assert web.get(path).status_code == 200
+            assert web.get("/api/lessons").json()

@@ -1,0 +1,131 @@
+"""What a server on the open internet, or on someone's laptop, has to turn away."""
+
+import asyncio
+import signal
+import time
+
+import httpx
+import pytest
+from starlette.testclient import TestClient
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+
+from app import limits
+from app.errors import Refusal
+from app.settings import Settings
+from app.web.application import create_app
+from app.web.crew import Crew
+from tests.servers import serving
+from tests.web.test_stream import ENDLESS, send, until
+
+
+@pytest.mark.parametrize(
+    ("headers", "allowed"),
+    [
+        ({}, True),
+        ({"origin": "http://localhost:8000", "host": "localhost:8000"}, True),
+        ({"origin": "https://lab.example", "host": "lab.example"}, True),
+        ({"origin": "https://lab.example", "x-forwarded-host": "lab.example"}, True),
+        ({"origin": "https://other.example", "host": "localhost:8000"}, False),
+        ({"origin": "http://localhost:3000", "host": "localhost:8000"}, False),
+        ({"origin": "null"}, False),
+        ({"origin": "http://rebound.example:8000", "host": "rebound.example:8000"}, False),
+    ],
+)
+def test_only_the_servers_own_page_may_post(client, headers, allowed):
+    assert client.post("/api/runs", json={}, headers=headers).status_code == (
+        200 if allowed else 403
+    )
+    upload = client.post("/api/tables", files={"file": ("a.csv", b"x,y\n1,2\n")}, headers=headers)
+    assert upload.is_success == allowed
+
+
+def test_another_sites_page_cannot_open_a_socket(server):
+    with pytest.raises(InvalidStatus, match="403"):
+        connect(server.stream, origin="https://other.example")
+    with connect(server.stream, origin=server.url) as socket:
+        send(socket, "start")
+        assert until(socket, "done")
+
+
+def test_the_page_may_load_only_from_its_own_server(client):
+    assert "default-src 'self';" in client.get("/").headers["content-security-policy"]
+
+
+@pytest.mark.parametrize("declared", [True, False])
+def test_a_body_is_taken_just_below_the_limit_and_refused_above(server, declared):
+    def status(size):
+        body = b" " * (size - 2) + b"{}"
+        content = body if declared else iter([body])
+        return httpx.post(f"{server.url}/api/runs", content=content, timeout=60).status_code
+
+    assert (status(limits.BODY_BYTES), status(limits.BODY_BYTES + 1)) == (200, 413)
+
+
+def test_a_message_is_taken_just_below_the_limit_and_refused_above(server):
+    with connect(server.stream) as socket:
+        socket.send('{"type": "start"}'.ljust(limits.MESSAGE_BYTES))
+        assert until(socket, "done")
+        with pytest.raises(ConnectionClosed):
+            socket.send(" " * (limits.MESSAGE_BYTES + 1))
+            socket.recv(60)
+
+
+def test_overload_is_answered_with_when_to_come_back(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "RUNS", 2)
+    monkeypatch.setattr(limits, "SOCKETS", 1)
+    with (
+        TestClient(create_app(Settings(data_dir=tmp_path))) as client,
+        client.websocket_connect("/api/stream") as socket,
+    ):
+        socket.send_json({"type": "start", "experiment": ENDLESS})
+        assert socket.receive_json()["type"] == "started"
+        response = client.post("/api/runs", json={})
+        assert (response.status_code, response.headers["retry-after"]) == (429, "2")
+        with client.websocket_connect("/api/stream") as one_too_many:
+            error = one_too_many.receive_json()
+            assert (error["status"], error["retry_after"]) == (503, 5)
+
+
+def test_no_visitor_can_take_all_the_memory():
+    crew, half = Crew(), limits.RUN_BYTES // 2
+
+    def status(visitor):
+        with pytest.raises(Refusal) as caught, crew.admit(visitor, 1):
+            pass
+        return caught.value.status
+
+    with crew.admit("a", half):
+        assert status("a") == 429
+        with crew.admit("b", half):
+            assert status("c") == 503
+    assert not crew.jobs and not crew.memory
+
+
+def test_a_visitor_with_many_long_jobs_gets_no_more_turns_than_one_with_few():
+    crew, turns = Crew(), []
+    crew.slow = type(crew.slow)(threads=1, for_each_visitor=1)
+
+    def job(visitor):
+        while len(turns) < 600:
+            time.sleep(0.001)
+            turns.append(visitor)
+            yield
+
+    async def drive(visitor):
+        async for _ in crew.slices(visitor, job(visitor), 0):
+            pass
+
+    async def everyone():
+        await asyncio.gather(*map(drive, ["greedy"] * 20 + ["modest"]))
+
+    asyncio.run(everyone())
+    assert turns[200:].count("modest") > 80  # A turn for each job would give it 20.
+
+
+def test_sigterm_ends_a_busy_server_cleanly():
+    with serving() as server, connect(server.stream, max_queue=None) as socket:
+        send(socket, "start", ENDLESS)
+        until(socket, "points")
+        server.process.send_signal(signal.SIGTERM)
+        assert server.process.wait(30) == 0
