@@ -96,3 +96,11 @@ def test_parquet_types(read):
     assert table.rows("float", "kind", positive="b") == [[0.5, 0], [1.5, 1]]
     assert table.about.columns[6].type == "text"
     assert "“list”" in table.about.notes[0]
+
+
+@pytest.mark.parametrize(
+    "columns", [{}, {"x": [[1]]}, {"x": ["a"], "y": ["b"]}, dict.fromkeys("xy", pa.array([], "f8"))]
+)
+def test_parquet_with_no_numbers_is_refused(read, columns):
+    with pytest.raises(Refusal):
+        read(parquet(columns))

@@ -33,6 +33,7 @@ class Layout:
     names: list[str]
     header_line: int | None
     first_line: int  # Where the rows begin. Other lines above it are titles.
+    numeric: int  # How many columns hold numbers.
 
 
 def records(lines: list[str], delimiter: str, first_line: int = 1) -> Iterator[Record]:
@@ -86,10 +87,10 @@ def find_layout(lines: list[str], header: bool | int | None, delimiter: str | No
     elif not (names := next((row for row in rows if row.line == header), None)):
         raise Refusal("header", f"Line {header} has no column names, or is too far down the file.")
     if not names:
-        return Layout(delimiter, [""] * width, None, first_line)
+        return Layout(delimiter, [""] * width, None, first_line, len(numeric))
     cells = _align(names, [row for row in data if row.line > names.line], width)
     after = names.line + 1 + sum(cell.count("\n") for cell in names.cells)
-    return Layout(delimiter, cells, names.line, after)
+    return Layout(delimiter, cells, names.line, after, len(numeric))
 
 
 def _find_delimiter(lines: list[str]) -> str:

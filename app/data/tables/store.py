@@ -70,8 +70,6 @@ class TableStore:
         from app.data.tables.conversion import convert
 
         folder = self._uploads if upload else self._imports
-        folder.mkdir(parents=True, exist_ok=True)
-        self._sweep()
         id, token = secrets.token_hex(12), secrets.token_urlsafe(24)
         partial = folder / f"{id}.partial"
         used = self._used() if upload else None
@@ -82,8 +80,10 @@ class TableStore:
             if progress:
                 progress(share)
 
-        self._need(0, used, still_to_write=grid.expected_bytes)
         try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self._sweep()
+            self._need(0, used, still_to_write=grid.expected_bytes)
             with partial.open("wb") as sink:
                 convert(grid, sink, name, options, _digest(token), watch)
                 sink.flush()
@@ -94,7 +94,8 @@ class TableStore:
         except OSError as error:
             raise Refusal("file", f"The table cannot be saved: {error.strerror}.", 507) from error
         finally:
-            partial.unlink(missing_ok=True)
+            with suppress(OSError):
+                partial.unlink()
         return id, token
 
     def delete(self, id: str, token: str) -> None:

@@ -61,8 +61,7 @@ def text_grid(file: BinaryIO, options: Options, delimiter: str | None = None) ->
                 yield batch
 
     rows = size * len(lines) // max(len(sample.encode(encoding, "replace")), 1)
-    # Only a guess from the first lines, which may be the shortest, so it errs on the low side.
-    expected = min(rows * 16, size * 4)
+    expected = min(rows * layout.numeric * 8, size * 4)  # A number is at least two characters.
     grid = Grid(layout.names, batches, expected, layout.delimiter, layout.header_line)
     if options.header is None and any(map(read_number, layout.names)):
         grid.notes.append(
