@@ -21,6 +21,12 @@ def add_command(subparsers: Any) -> None:
     command.add_argument("--positive", metavar="LABEL", help="class 1 of a logistic model")
     command.add_argument("--model", help="linear (the default), logistic or network")
     command.add_argument("--experiment", metavar="FILE", help="an experiment to run on the table")
+    command.add_argument(
+        "--format",
+        choices=["json", "csv", "python"],
+        help="print the result (the default), the traces, or a NumPy script that repeats the run",
+    )
+    command.add_argument("--plot", metavar="FILE", help="also write plots to this HTML file")
     add_reading_options(command)
     command.set_defaults(handler=_run)
 
@@ -68,6 +74,7 @@ def _choose_columns(store: TableStore, id: str, args: argparse.Namespace) -> dic
 
 
 def _print_result(experiment: dict[str, Any], store: TableStore, args: argparse.Namespace) -> None:
+    from app.experiments.exports.formats import FORMATS
     from app.experiments.lab import Lab
     from app.experiments.runner import complete, run
     from app.experiments.spec import Experiment
@@ -76,5 +83,15 @@ def _print_result(experiment: dict[str, Any], store: TableStore, args: argparse.
 
     if args.model or (args.positive and "model" not in experiment):
         experiment["model"] = {"kind": args.model or "logistic"}
-    result = complete(run(Lab(store).setup(validate(Experiment, experiment))))
-    sys.stdout.buffer.write(encode(result) + b"\n")
+    setup = Lab(store).setup(validate(Experiment, experiment))
+    exported = complete(FORMATS[args.format].export(setup)) if args.format in FORMATS else None
+    if args.plot or not exported:
+        result = complete(run(setup))
+    sys.stdout.buffer.write(exported or encode(result) + b"\n")
+    if args.plot:
+        from app.experiments.exports.plots import plots_page
+
+        try:
+            Path(args.plot).write_text(plots_page(setup, result), "utf-8")
+        except OSError as error:
+            raise Refusal("", f"{args.plot} cannot be written: {error.strerror}.") from None

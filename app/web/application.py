@@ -9,7 +9,7 @@ from fastapi import FastAPI
 from app.data.tables import TableStore
 from app.experiments.lab import Lab
 from app.settings import Settings
-from app.web import compare, insight, homework, lessons, rooms, runs, stream, tables, views
+from app.web import compare, homework, insight, lessons, rooms, runs, stream, tables, views
 from app.web.answering import ERROR_HANDLERS, Refused
 from app.web.broadcasts import Broadcasts
 from app.web.crew import Crew
@@ -42,7 +42,7 @@ def create_app(settings: Settings) -> FastAPI:
         redoc_url=None,
         servers=[{"url": "."}],  # Relative, so that it holds under a path prefix.
         lifespan=lifespan,
-        exception_handlers=dict(ERROR_HANDLERS),  # type: ignore[arg-type]
+        exception_handlers=dict(ERROR_HANDLERS),
         responses={code: {"model": Refused} for code in ("4XX", 422, 503)},
     )
     app.state.settings = settings

@@ -6,6 +6,7 @@ from fastapi import Body, Request, Response
 from pydantic import BaseModel
 
 from app.experiments.catalog import Catalog, catalog
+from app.experiments.exports.formats import FORMATS
 from app.experiments.results import Result
 from app.experiments.runner import run
 from app.experiments.spec import Experiment
@@ -57,7 +58,25 @@ async def get_catalog(request: Request) -> Response:
     return Json(catalog(request.app.state.settings.upload_mb))
 
 
-@router.post("/runs", response_model=Result)
-async def post_run(request: Request, experiment: ExperimentBody) -> Response:
-    """Run an experiment. Divergence is a result, and not an error."""
-    return await answer(request, experiment, run)
+@router.post(
+    "/runs",
+    response_model=Result,
+    responses={200: {"content": {export.media_type: {} for export in FORMATS.values()}}},
+)
+async def post_run(
+    request: Request, experiment: ExperimentBody, format: Literal["json", "csv", "python"] = "json"
+) -> Response:
+    """Run an experiment. Divergence is a result, and not an error.
+
+    `csv` gives the traces, and `python` a NumPy script that repeats a linear or logistic run.
+    """
+    if format == "json":
+        return await answer(request, experiment, run)
+    chosen = FORMATS[format]
+    headers = {"Content-Disposition": f'attachment; filename="{chosen.file_name}"'}
+    return await answer(
+        request,
+        experiment,
+        chosen.export,
+        lambda body: Response(body, 200, headers, chosen.media_type),
+    )
