@@ -1,6 +1,7 @@
 """Bringing your own data to the page."""
 
 import io
+from functools import partial
 
 import httpx
 import numpy as np
@@ -17,6 +18,11 @@ DELIVER = """([type, text]) => {
   const options = { dataTransfer: carried, clipboardData: carried, bubbles: true };
   document.body.dispatchEvent(new (type === "drop" ? DragEvent : ClipboardEvent)(type, options));
 }"""
+
+
+@pytest.fixture
+def visit(visit):
+    return partial(visit, webgl=False)
 
 
 def deliver(lab, how, text):
