@@ -1,33 +1,25 @@
 """The routes that say why: explained steps, the theory, and many runs at once."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from fastapi import Request, Response
 from pydantic import Field
 
 from app import limits
 from app.experiments import views
+from app.experiments.fields import Count, Numbers, Rate, Seed, one_of
 from app.experiments.insight import basins, cloud, slopes, steps, sweep, theory, uphill
-from app.experiments.fields import Numbers, Rate, Seed
-from app.experiments.spec import one_of, whole
 from app.web.answering import About, answer, json_router
 from app.web.runs import ExperimentBody
 from app.web.views import GridRequest
 
 router = json_router("Insight")
 
-if TYPE_CHECKING:
-    Count = int
-    Seeds = int | list[int]
-else:
-    from app.experiments.spec import Count
-
-    _Listed = Annotated[list[Seed], Field(min_length=1, max_length=limits.CLOUD_SEEDS)]
-    Seeds = one_of(
-        {"False": whole(1, limits.CLOUD_SEEDS), "True": _Listed},
-        lambda value: isinstance(value, list),
-        "",
-    )
+_SEEDS = {
+    "False": Annotated[int, Field(strict=True, ge=1, le=limits.CLOUD_SEEDS), WHOLE],
+    "True": Annotated[list[Seed], Field(min_length=1, max_length=limits.CLOUD_SEEDS)],
+}
+Seeds = Annotated[int | list[int], one_of(_SEEDS, lambda value: isinstance(value, list), "")]
 
 
 class AboutPath(About):
