@@ -56,7 +56,7 @@ EXTEND_TRACES = """(async () => {
   return frames / ((performance.now() - began) / 1000);
 })()"""
 
-# From each move of the pointer to the end of the frame that draws the run it asked for.
+# From each move of the pointer to the end of the frame that shows the run it asked for.
 NOTE_DRAG_DELAYS = """(() => {
   window.delays = [];
   let [moved, drawn] = [0, state.run];
@@ -64,7 +64,8 @@ NOTE_DRAG_DELAYS = """(() => {
   panels.contours.addLayer(({ run }) => {
     if (run === drawn || !run.done) return;
     drawn = run;
-    setTimeout(() => { delays.push(performance.now() - moved); window.redrawn?.(); });
+    const note = () => { delays.push(performance.now() - moved); window.redrawn?.(); };
+    requestAnimationFrame(() => setTimeout(note));
   });
 })()"""
 

@@ -22,8 +22,8 @@ export function outcomeAtPlayhead(path) {
   const { status, steps, accuracy } = path.result;
   const share =
     accuracy == null || status === "diverged" ? "" : `${number(100 * accuracy, 3)}% right`;
-  if (status === "finished") return share && `Finished, ${share}`;
-  return `${sentence(status)} at step ${count(steps)}${share && `, ${share}`}`;
+  if (status === "finished" && !share) return "";
+  return sentence(status) + (share ? `, ${share}` : ` at step ${count(steps)}`);
 }
 
 /** @param {number} i Shows the server's account of how a path ended. */

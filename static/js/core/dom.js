@@ -42,7 +42,11 @@ export function fill(element, ...children) {
  * @param {string} text
  */
 export function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  if (element.textContent === text) return;
+  // Keeping the node spares the browser from matching styles again.
+  const [node, other] = element.childNodes;
+  if (text && node instanceof Text && !other) node.data = text;
+  else element.textContent = text;
 }
 
 /** @param {string} id An element of index.html. */

@@ -56,6 +56,16 @@ export const rounded = (value, digits = 2) => Number(value.toPrecision(digits));
  */
 export const plotText = (text) => text.replace(/[&<>%]/g, (mark) => `&#${mark.charCodeAt(0)};`);
 
+/**
+ * Cuts a name to so many letters, the last of them an ellipsis.
+ * @param {string} text
+ * @param {number} most
+ */
+export function shortened(text, most) {
+  const letters = [...text];
+  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
+}
+
 /** @param {string} name "shuffle_once" becomes "Shuffle once". */
 export const sentence = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 

@@ -20,6 +20,15 @@ const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 let target = 0;
 let playing = false;
 let frame = 0;
+let held = false;
+
+/** @param {Promise<unknown>} ready Playback makes no headway until this settles. */
+export function holdUntil(ready) {
+  held = true;
+  ready.finally(() => {
+    held = false;
+  });
+}
 
 /** @returns {"steps" | "examples"} */
 export function clock() {
@@ -87,7 +96,7 @@ export function stepOf(path, at = position()) {
  * @param {Path} path
  * @param {number} step
  */
-function timeOf(path, step) {
+export function timeOf(path, step) {
   if (clock() === "steps" || !state.run) return step;
   const { steps_per_epoch, batch_rows } = path.budget;
   const passes = Math.floor(step / steps_per_epoch);
@@ -107,7 +116,7 @@ export function play() {
   let before = performance.now();
   frame = requestAnimationFrame(function tick(now) {
     frame = requestAnimationFrame(tick);
-    advance(clamp(now - before, 0, 250) / 1000);
+    if (!held) advance(clamp(now - before, 0, 250) / 1000);
     before = now;
   });
   emit("playhead");

@@ -1,6 +1,6 @@
 /** Flat figures. Margins and ranges are ours, so the canvas knows where Plotly puts each point. */
 
-import { plotText, superscript } from "../core/format.js";
+import { plotText, shortened, superscript } from "../core/format.js";
 import { theme } from "../core/theme.js";
 
 /**
@@ -18,7 +18,7 @@ import { theme } from "../core/theme.js";
  */
 export function plotBox({ width, height }) {
   const ems = (/** @type {number} */ n) => Math.round(n * theme.font);
-  return { left: ems(4.7), top: ems(0.3), right: width - ems(1.3), bottom: height - ems(3.5) };
+  return { left: ems(4.5), top: ems(0.3), right: width - ems(1.3), bottom: height - ems(3.35) };
 }
 
 /**
@@ -59,13 +59,17 @@ function powersOfTen([low, high], room) {
 /**
  * @param {Axis} axis
  * @param {number[]} range
- * @param {number} room Its length over the space that one tick label needs.
+ * @param {number} length In pixels.
+ * @param {number} tickEms The space that one tick label needs.
  */
-function axisLayout({ title, log, extra }, range, room) {
+function axisLayout({ title, log, extra }, range, length, tickEms) {
+  const ems = length / theme.font;
+  const room = ems / tickEms;
+  const text = plotText(shortened(title, Math.max(Math.floor(2 * ems) + 2, 6)));
   return {
     type: log ? "log" : "linear",
     range,
-    title: { text: plotText(title), standoff: theme.font / 3, font: { size: theme.font } },
+    title: { text, standoff: theme.font / 3, font: { size: theme.font } },
     nticks: Math.min(Math.round(room) + 2, 9),
     ...(log && powersOfTen(range, room)),
     exponentformat: "SI",
@@ -94,8 +98,8 @@ export function flatFigure(size, x, y) {
     layout: {
       margin: { l: box.left, t: box.top, r: size.width - box.right, b: size.height - box.bottom },
       dragmode: false,
-      xaxis: axisLayout(x, across.range, (box.right - box.left) / (6 * theme.font)),
-      yaxis: axisLayout(y, up.range, (box.bottom - box.top) / (3 * theme.font)),
+      xaxis: axisLayout(x, across.range, box.right - box.left, 6),
+      yaxis: axisLayout(y, up.range, box.bottom - box.top, 3),
     },
     mapping: () => ({
       box,

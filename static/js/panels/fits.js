@@ -4,7 +4,8 @@ import { h } from "../core/dom.js";
 import { plotText } from "../core/format.js";
 import { faded, theme } from "../core/theme.js";
 import { extent, padded, spaced } from "./axes.js";
-import { between, polyline } from "./ink.js";
+import { polyline } from "./ink.js";
+import { isoline } from "./isoline.js";
 
 const CURVE_POINTS = 160;
 const REGION_SIDE = 44;
@@ -148,27 +149,14 @@ function shade({ ctx, box }, values, tile) {
 }
 
 /**
- * Where the probability is one half, as segments with gaps between them (marching squares).
+ * Where the probability is one half.
  * @param {Pair[]} inputs
  * @param {number[]} values
  */
 function boundary(inputs, values) {
   // Log-odds are closer to straight within a cell than probabilities are.
   const odds = values.map((p) => Math.log((p + 1e-12) / (1 - p + 1e-12)));
-  /** @type {Pair[]} */
-  const points = [];
-  for (let k = 0; k < odds.length - REGION_SIDE; k++) {
-    if (k % REGION_SIDE === REGION_SIDE - 1) continue;
-    const corners = [k, k + 1, k + 1 + REGION_SIDE, k + REGION_SIDE];
-    let crossings = 0;
-    for (let side = 0; side < 4; side++) {
-      const [a, b] = [corners[side], corners[(side + 1) % 4]];
-      if (odds[a] > 0 === odds[b] > 0) continue;
-      points.push(between(inputs[a], inputs[b], odds[a] / (odds[a] - odds[b])));
-      if (++crossings % 2 === 0) points.push([Number.NaN, Number.NaN]);
-    }
-  }
-  return points;
+  return isoline(inputs, odds, REGION_SIDE);
 }
 
 /**

@@ -2,13 +2,14 @@
 
 import { byId } from "../core/dom.js";
 import { addKey } from "../core/keys.js";
+import { holdUntil } from "../core/player.js";
 import { changeView } from "../core/scene.js";
 import { on, state } from "../core/store.js";
 import { PANEL_IDS } from "../core/view.js";
 import { contours } from "./contours.js";
 import { cost } from "./cost.js";
 import { data } from "./data.js";
-import { hasWebGL } from "./plotly.js";
+import { hasWebGL, plotlyReady } from "./plotly.js";
 import { surface } from "./surface.js";
 
 export const panels = { surface, contours, data, cost };
@@ -20,6 +21,10 @@ contours.setHeading("From above", "");
 surface.setHeading("Cost surface", "");
 data.setHeading("Data and fit", "");
 cost.setHeading("Cost", "");
+// The first steps are the ones that matter most, so they wait for something to be drawn on.
+holdUntil(
+  plotlyReady.then(() => Promise.all(Object.values(panels).map((panel) => panel.refresh()))),
+);
 
 on(["run", "view"], () => {
   const { run, scene } = state;

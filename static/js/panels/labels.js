@@ -1,5 +1,6 @@
 /** Names on the paths, in place of a legend. Each goes where its path has the most room. */
 
+import { shortened } from "../core/format.js";
 import { inside, label, labelSize, polyline } from "./ink.js";
 
 /**
@@ -11,7 +12,7 @@ const DIRECTIONS = [-1, -3, -2, 1, 3, 2, 0, 4].map((eighth) => (eighth * Math.PI
 const LONGEST = 24;
 
 /** @param {Line} line */
-const textOf = ({ label }) => (label.length > LONGEST ? `${label.slice(0, LONGEST - 1)}…` : label);
+const textOf = ({ label }) => shortened(label, LONGEST);
 
 /**
  * Indices of visible points, no two in the same cell of a grid.

@@ -35,6 +35,20 @@ function reach({ path, points, vertexOf }) {
   return from + (to - from) * (place % 1);
 }
 
+/**
+ * Leaves out points too near the last one kept to change the picture, as a converged path's are.
+ * @param {Pair[]} pixels
+ */
+function apart(pixels) {
+  let kept = pixels[0];
+  return pixels.filter((pixel, k) => {
+    const near = Math.abs(pixel[0] - kept[0]) + Math.abs(pixel[1] - kept[1]) < 0.4;
+    if (near && k > 0 && k < pixels.length - 1) return false;
+    kept = pixel;
+    return true;
+  });
+}
+
 export class Lines {
   /** @type {{ ctx: CanvasRenderingContext2D, drawn: number }[]} */
   #trails = [];
@@ -126,7 +140,8 @@ export class Lines {
     const trail = this.#trails[i];
     if (trail.drawn > last) {
       sizeCanvas(trail.ctx, width, height, devicePixelRatio);
-      trail.ctx.lineJoin = trail.ctx.lineCap = "round";
+      // Round joins are slower to draw, and look the same at this width.
+      Object.assign(trail.ctx, { lineJoin: "bevel", lineCap: "round" });
       trail.drawn = 0;
     }
     this.#stroke({ ...pen, ctx: trail.ctx }, i, trail.drawn, last);
@@ -145,8 +160,9 @@ export class Lines {
   #stroke(pen, i, first, last) {
     const [line, pixels] = [this.#lines[i], this.#pixels[i]];
     const width = widthOf(line);
-    for (let from = first; from < last; from += CHUNK) {
-      polyline(pen, pixels.slice(from, Math.min(from + CHUNK, last) + 1), line.color, width);
+    const points = apart(pixels.slice(first, last + 1));
+    for (let from = 0; from < points.length - 1; from += CHUNK) {
+      polyline(pen, points.slice(from, from + CHUNK + 1), line.color, width);
     }
     if (!this.options.dots) return;
     for (let k = first + 1; k <= Math.min(last, DOTTED_STEPS); k++) {

@@ -70,6 +70,8 @@ export class Panel {
     new ResizeObserver(() => this.refresh()).observe(this.body);
     on(["run", "done", "landscape", "view", "theme", "settled"], this.refresh);
     on(["run", "playhead"], () => this.#wake());
+    // Under a moving hand, drawing at once rather than at the next frame saves up to a frame.
+    on("run", () => state.adjusting && queueMicrotask(() => this.paintNow()));
     on("rest", () => {
       this.#wantsPaths = true;
       this.refresh();

@@ -5,12 +5,13 @@ import { startOf } from "../core/run.js";
 import { changeView } from "../core/scene.js";
 import { state } from "../core/store.js";
 import { theme } from "../core/theme.js";
+import { contours } from "./contours.js";
 import { drape } from "./drape.js";
 import { drawLandmarks, gridFetcher, heightAt, landmarkPixels } from "./grid.js";
 import { isToScale, project } from "./landscape.js";
 import { Lines } from "./lines.js";
 import { PATHS_ORDER, Panel } from "./panel.js";
-import { cameraMapping, onSceneRender } from "./plotly.js";
+import { cameraMapping, onSceneRender, plotlyReady } from "./plotly.js";
 import { fitBox, openingEye } from "./viewpoint.js";
 
 /** Paths float this share of the height above the surface, or it would cut through them. */
@@ -83,6 +84,7 @@ async function figure(run) {
   const { landscape } = state;
   if (landscape?.key !== run.key) return null;
   const grid = await fetchGrid(run, landscape, run.problem.task === "surface" ? 91 : 61);
+  if (!surface.figure) await afterFlatPanels();
   const [floor, ceiling] = [raise(grid, grid.low), raise(grid, grid.high)];
   const { eye } = state.scene.view;
   if (JSON.stringify(eye) !== camera.eye) camera.moves += 1;
@@ -141,6 +143,13 @@ async function figure(run) {
       surface.setHeading(title, notes.filter(Boolean).join(" · "));
     },
   };
+}
+
+/** The first 3D scene is slow to set up, so the contours get on screen before it. */
+async function afterFlatPanels() {
+  await plotlyReady;
+  await contours.refresh();
+  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 }
 
 /**
