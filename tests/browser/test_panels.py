@@ -124,3 +124,14 @@ def test_images_hold_the_paths(visit):
     })()""")
     assert orange > 200
     assert svg.startswith("<svg") and svg.count('class="js-line"') >= 2
+
+
+def test_a_path_that_walks_into_a_hole_stays_in_the_frame(visit):
+    model = {"kind": "surface", "expression": "log(t0) + t1^2"}
+    experiment = {"model": model, "start": [2, 2], "optimizers": [{"learning_rate": 0.1}]}
+    lab = visit({"experiment": experiment}, webgl=False).rest()
+    expect(lab.page.get_by_role("alert")).to_contain_text("no finite value")
+    last, frame = lab.read("[state.run.paths[0].result.theta, state.landscape]")
+    assert frame["x"][0] < last[0] < 1
+    assert frame["y"][0] < last[1] < 1
+    assert lab.read("panels.contours.plot.data[0].z.flat().includes(null)")

@@ -7,7 +7,16 @@ import { state } from "../core/store.js";
 import { live, numberField, rangeInput } from "../ui/fields.js";
 import { current, editOptimizer } from "./optimizer.js";
 
-const DECADES = 4;
+/**
+ * The powers of ten at the slider's ends: four or more apart, around the rate and its limit.
+ * @param {number} rate
+ * @param {number | null} limit
+ * @returns {Pair}
+ */
+function decadesFor(rate, limit) {
+  const top = Math.ceil(Math.log10(limit ? Math.max(2.5 * limit, rate) : 20 * rate));
+  return [Math.min(top - 4, Math.floor(Math.log10(Math.min(rate, limit || rate) / 3))), top];
+}
 
 /**
  * Batch descent always diverges above its limit. Smaller batches only lose their finite variance.
@@ -27,20 +36,18 @@ function markWords({ steps_per_epoch, stable_below }) {
 /** @param {number} i */
 export function rateControl(i) {
   const rate = () => current(i).learning_rate ?? 1;
-  /** The power of ten at the slider's right end, and the problem that it was chosen for. */
-  let scale = { top: Number.NaN, key: "" };
+  /** The slider's ends hold still until the problem changes or the rate leaves them. */
+  let [low, top, chosenFor] = [0, 0, ""];
   const box = numberField({
     label: "Learning rate α",
     placeholder: "auto",
     get: () => rounded(rate(), 3),
     set: (learning_rate) => editOptimizer(i, { learning_rate }),
   });
-  const slider = rangeInput(
-    { min: -DECADES, max: 0, step: 0.01, onkeydown: stepByArrow },
-    (place) =>
-      adjust((draft) => {
-        draft.optimizers[i].learning_rate = rounded(10 ** (scale.top + place));
-      }),
+  const slider = rangeInput({ step: 0.01, onkeydown: stepByArrow }, (place) =>
+    adjust((draft) => {
+      draft.optimizers[i].learning_rate = rounded(10 ** place);
+    }),
   );
   const mark = h("span", { class: "mark" });
   const note = h("small", { class: "mark-note" });
@@ -59,16 +66,15 @@ export function rateControl(i) {
       if (!run || !path) return;
       const limit = path.budget.stable_below;
       const power = Math.log10(rate() || 1e-9);
-      const outside = !(power <= scale.top && power >= scale.top - DECADES);
-      if (outside || (scale.key !== run.key && !state.adjusting)) {
-        const wish = Math.ceil(limit ? Math.log10(limit * 2.5) : power + 1.3);
-        const top = Math.min(Math.max(wish, Math.ceil(power)), Math.floor(power) + DECADES);
-        scale = { top, key: run.key };
+      if (power < low || power > top || (chosenFor !== run.key && !state.adjusting)) {
+        [low, top] = decadesFor(10 ** power, limit);
+        chosenFor = run.key;
+        Object.assign(slider.input, { min: low, max: top });
       }
-      slider.show(power - scale.top, String(rounded(rate(), 3)));
+      slider.show(power, String(rounded(rate(), 3)));
       slider.input.ariaLabel = `Learning rate of ${path.label}`;
 
-      const place = limit ? 1 + (Math.log10(limit) - scale.top) / DECADES : -1;
+      const place = limit ? (Math.log10(limit) - low) / (top - low) : -1;
       const marked = Boolean(limit) && state.scene.view.stability !== false;
       note.hidden = !marked;
       mark.hidden = !marked || place < 0 || place > 1;

@@ -60,6 +60,17 @@ export function loadStyles(url) {
   document.head.append(h("link", { rel: "stylesheet", href: url }));
 }
 
+/**
+ * Saves a file on the visitor's device.
+ * @param {Blob} blob
+ * @param {string} name
+ */
+export function download(blob, name) {
+  const href = URL.createObjectURL(blob);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 const ICONS = {
   play: "M5 3.2v9.6L13 8z",
   pause: "M4.5 3.5h1.5v9H4.5zM10 3.5h1.5v9H10z",

@@ -82,3 +82,10 @@ export function addPoint(run, pathIndex, point) {
 
 /** @param {Run} run Where every path begins, once the first point has arrived. */
 export const startOf = (run) => run.paths.find((path) => path.trace.theta.length)?.trace.theta[0];
+
+/** @param {Path} path True if it blew up or ran off, and not if it only walked into a hole. */
+export function ranAway({ result, trace: { cost, theta } }) {
+  if (result?.status !== "diverged") return false;
+  const [first, last] = [theta[0], theta[theta.length - 1]].map((point) => Math.hypot(...point));
+  return cost[cost.length - 1] >= cost[0] || last > 100 * (1 + first);
+}

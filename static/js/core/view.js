@@ -16,6 +16,7 @@ const CHECKS = new Map(
     eye: (value) => [value.x, value.y, value.z].every(Number.isFinite),
     speed: (value) => SPEEDS.includes(value),
     shade: isIndex,
+    decades: (value) => Number.isInteger(value) && value >= 1 && value <= 30,
     at: (value) => Number.isFinite(value) && value >= 0,
   }),
 );

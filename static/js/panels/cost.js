@@ -2,6 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { clock, end, timesOf } from "../core/player.js";
+import { ranAway } from "../core/run.js";
 import { changeView } from "../core/scene.js";
 import { on, state } from "../core/store.js";
 import { theme } from "../core/theme.js";
@@ -63,13 +64,12 @@ const lines = new Lines(cost, (run) =>
  * @returns {import("./axes.js").Axis}
  */
 function costAxis(run, minimum) {
-  const diverged = (/** @type {Path} */ path) => path.result?.status === "diverged";
   const costs = run.paths.flatMap((path) =>
-    diverged(path) ? path.trace.cost.slice(0, 1) : path.trace.cost.concat(path.trace.held_out_cost),
+    ranAway(path) ? path.trace.cost.slice(0, 1) : path.trace.cost.concat(path.trace.held_out_cost),
   );
   const [low, high] = extent(costs);
   // A diverging path gets room to be seen rising.
-  const headroom = run.paths.some(diverged);
+  const headroom = run.paths.some(ranAway);
   if (minimum === null) {
     const floor = Math.min(low, run.optimum?.cost ?? low);
     return { title: "J", range: padded([floor, high + (headroom ? Math.abs(high) : 0)], 0.06) };
@@ -77,7 +77,7 @@ function costAxis(run, minimum) {
   const top = Math.max(high - minimum, 1e-30) * (headroom ? 1000 : 2.5);
   const bottom = Math.max(
     run.done ? (low - minimum) / 2 : 0,
-    top / 10 ** (DECADES + 2 * +headroom),
+    top / 10 ** ((state.scene.view.decades ?? DECADES) + 2 * +headroom),
   );
   return { title: "J − J*", log: true, range: [Math.min(bottom, top / 15), top] };
 }

@@ -3,7 +3,7 @@
 import { post } from "../core/api.js";
 import { subscript } from "../core/format.js";
 import { latestWins, rememberLast } from "../core/pacing.js";
-import { startOf } from "../core/run.js";
+import { ranAway, startOf } from "../core/run.js";
 import { emit, on, state } from "../core/store.js";
 import { notifyError } from "../ui/notices.js";
 import { extent, padded } from "./axes.js";
@@ -63,7 +63,7 @@ export function chosenAxes({ problem }) {
 }
 
 /** @param {Run} run */
-const steadyPaths = (run) => run.paths.filter((path) => path.result?.status !== "diverged");
+const steadyPaths = (run) => run.paths.filter((path) => !ranAway(path));
 
 /**
  * @param {Run} run
@@ -76,7 +76,7 @@ async function planeFor(run) {
       origin: [0],
       u: [1],
       v: [0],
-      labels: [parameterName(problem, 0), "no second parameter"],
+      labels: [parameterName(problem, 0), "(no second parameter)"],
     };
   }
   if (problem.parameters.length === 2) {

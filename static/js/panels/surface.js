@@ -117,7 +117,7 @@ async function figure(run) {
     showscale: false,
     hoverinfo: "skip",
   };
-  const [xTitle, yTitle] = landscape.plane.labels.map((text) => text.replace(/ \(.*/, ""));
+  const [xTitle, yTitle] = landscape.plane.labels.map((text) => text.replace(/ ?\(.*/, " "));
   const scene = {
     xaxis: axis(xTitle, landscape.x),
     yaxis: axis(yTitle, landscape.y),
@@ -162,6 +162,7 @@ function axis(title, range) {
     tickfont: { size: theme.font },
     range,
     nticks: 5,
+    showticklabels: surface.height > 13 * theme.font, // In less room they pile up.
     tickangle: 0,
     exponentformat: "SI",
     gridcolor: theme.grid,
