@@ -17,7 +17,7 @@ from app.engine.models.base import WORK, Parts, Shape
 from app.engine.orders import Reading
 from app.engine.state import BEFORE, ESCAPED, GRADIENT, L2, THETA, TOTAL, WALKER
 
-AHEAD = 8  # How many examples early a shuffled row is fetched.
+AHEAD = 48  # How many examples early a narrow row is fetched. Wider ones take longer to use.
 TABLE, SHAPE = float64[:, ::1], types.Tuple((int64[::1], float64[::1]))
 SIGNATURE = float64(TABLE, uint32[::1], SHAPE, from_dtype(WALKER), TABLE, TABLE, int64, int64)
 
@@ -26,7 +26,7 @@ SIGNATURE = float64(TABLE, uint32[::1], SHAPE, from_dtype(WALKER), TABLE, TABLE,
 def compiled_loop(model: Parts, slope: Callable[[float, float], float]) -> Any:
     """The loop as a plug-in, with this model and the slope of this loss built in."""
     predict, add_gradient, fixed = model.predict, model.add_gradient, model.fixed_size
-    capacity = fixed or limits.PARAMETERS
+    capacity = (fixed or limits.PARAMETERS) + 3
 
     def descend(
         rows: Floats,
@@ -43,10 +43,13 @@ def compiled_loop(model: Parts, slope: Callable[[float, float], float]) -> Any:
         Returns the largest ‖Δθ‖².
         """
         size, width = (fixed, fixed) if fixed else (state.shape[1], rows.shape[1])
-        theta, total = scratch(capacity, size), scratch(capacity, size)
-        work, l2 = scratch(WORK, WORK), scratch(capacity, size)
-        # An intercept steps on its own, so the weights are written in the groups they are read in.
+        # An intercept is kept apart, so that the weights lie in the groups of four that the
+        # processor reads and writes at once.
         lead = 1 if size == width else 0
+        theta = piece(scratch(capacity, capacity), 3 * lead, size)
+        total = piece(scratch(capacity, capacity), 3 * lead, size)
+        l2 = piece(scratch(capacity, capacity), 3 * lead, size)
+        work = scratch(WORK, WORK)
         copy(l2, piece(state, L2 * size, size))
         copy(theta, piece(state, THETA * size, size))
         copy(total, piece(state, TOTAL * size, size))
@@ -90,9 +93,9 @@ def compiled_loop(model: Parts, slope: Callable[[float, float], float]) -> Any:
 def step_downhill(
     theta: Floats, total: Floats, share: float, rate: float, l2: Floats, first: int, last: int
 ) -> float:
-    """θ ← θ − αg. This commonest rule is done in place, where it is three times as fast."""
+    """θ ← θ − αg. This commonest rule is done in place, where it is several times as fast."""
     moved, pull = 0.0, rate * share
-    for j in range(first, last):
+    for j in range(np.uint64(first), np.uint64(last)):  # Unsigned, so never from the end.
         stepped = (1 - rate * l2[j]) * theta[j] - pull * total[j]
         moved += (stepped - theta[j]) ** 2
         theta[j], total[j] = stepped, 0
@@ -138,7 +141,7 @@ def rate_at(step: int, me: Any, settings: Floats) -> float:
 @part
 def fetch(rows: Floats, order: Order, k: int, width: int) -> int:
     """The k-th row to read. One that comes soon after is sent for, to be in the cache by then."""
-    soon = order[np.uint64(k + AHEAD)] * width
+    soon = order[np.uint64(k + max(AHEAD // (width // 4 + 1), 3))] * width
     for line in range(width // 8 + 1):
         prefetch(address(rows, soon + 8 * line))
     return order[np.uint64(k)]

@@ -40,7 +40,7 @@ class Moments:
         return Moments(
             count,
             self.mean + gap * (other.count / count),
-            np.linalg.qr(np.vstack([self.factor, other.factor, between]), mode="r"),
+            _factor(np.vstack([self.factor, other.factor, between])),
             np.minimum(self.low, other.low),
             np.maximum(self.high, other.high),
         )
@@ -66,4 +66,8 @@ def _of_block(rows: Floats) -> Moments:
     # Clipping undoes rounding, so that a constant column has exactly no scatter.
     mean = columns.mean(axis=1).clip(low, high)
     columns -= mean[:, None]
-    return Moments(len(rows), mean, np.linalg.qr(columns.T, mode="r"), low, high)
+    return Moments(len(rows), mean, _factor(columns.T), low, high)
+
+
+def _factor(centred: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(centred, mode="r"))

@@ -30,7 +30,7 @@ class Terrain:
     @property
     def stride(self) -> float:
         """A step length that arrives early in the run, and is short enough to settle."""
-        return self.distance * min(max(8 / self.steps, 0.001), 0.1)
+        return self.distance * min(max(8 / self.steps, 0.003), 0.1)
 
 
 @dataclass(frozen=True)
