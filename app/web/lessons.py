@@ -4,7 +4,7 @@ from fastapi import Request, Response
 
 from app.classroom.lessons import file
 from app.classroom.lessons.file import Lesson, LessonFile
-from app.classroom.lessons.shelf import Fault, ServedLesson, shelf
+from app.classroom.lessons.shelf import Fault, shelf
 from app.classroom.lessons.words import Answered, Asked, answered, asked
 from app.web.answering import answer, finish, json_router
 from app.web.encoding import Json
@@ -16,7 +16,7 @@ FILE_SCHEMA = {"schema": {"$ref": "#/components/schemas/LessonFile"}}
 FILE_BODY = {"required": True, "content": {"application/json": FILE_SCHEMA}}
 
 
-@router.get("/lessons", response_model=list[ServedLesson])
+@router.get("/lessons", response_model=list[Lesson])
 def lessons(request: Request) -> Response:
     """The built-in lessons, then those in the server's folder. Their text holds placeholders."""
     served = shelf(request.app.state.settings.lessons_dir).lessons
@@ -36,7 +36,9 @@ async def check(request: Request) -> Response:
 
     def checked() -> object:
         found = file.read(content)
-        return dict(found) | {"lessons": [lesson.as_json() for lesson in found.lessons]}
+        return dict(found) | {
+            "lessons": [lesson.as_json() | {"course": None} for lesson in found.lessons]
+        }
 
     return await finish(request, checked)
 

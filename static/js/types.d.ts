@@ -25,6 +25,8 @@ interface View extends Json {
   axes?: Pair;
   eye?: { x: number; y: number; z: number };
   speed?: number;
+  /** The most powers of ten on the cost's log axis. */
+  decades?: number;
   /** The path whose decision regions are shaded. */
   shade?: number;
   /** Opens the scene paused at this point on the clock. */

@@ -60,6 +60,8 @@ class Facts:
             return (yield from self._scikit_learn(setup, found))
 
         index = self.lesson.optimizer_index(found) or 0
+        if index >= len(setup.plans):  # A surface has no SGD by default.
+            raise Unknown("This run has no such optimizer")
         plan = setup.plans[index]
         if quantity in quantities.OF_A_PLAN:
             return quantities.OF_A_PLAN[quantity](plan)

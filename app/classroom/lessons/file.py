@@ -11,7 +11,8 @@ from app.classroom.lessons.placeholders import Placeholder, placeholders
 from app.classroom.lessons.quantities import OF_A_FIT, OF_AN_OPTIMIZER, OF_PROGRESS, SUBJECTS
 from app.errors import Refusal
 from app.experiments.compare import ScikitLearn
-from app.experiments.spec import Experiment, Mistake, Strict
+from app.experiments.fields import Mistake, Strict
+from app.experiments.spec import Experiment
 from app.experiments.validation import read_json, validate
 
 FORMAT, VERSION = "descent-lab-lessons", 1
@@ -50,6 +51,7 @@ class Lesson(Strict):
     view: View = Field({}, description="As in a link.")
     reveal: View = Field({}, description="What the reveal changes in the view.")
     scikit_learn: ScikitLearn = ScikitLearn()
+    course: str | None = Field(None, description="Set by the server: the title of its file.")
 
     def experiment_of(self, before: bool) -> Experiment:
         if not (before and self.before):

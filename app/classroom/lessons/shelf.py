@@ -4,17 +4,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from pydantic import Field
-
 from app import limits
 from app.classroom.lessons.file import Lesson, LessonFile, read
 from app.errors import Refusal
 
 COURSE = Path(__file__).parent / "course"
-
-
-class ServedLesson(Lesson):
-    course: str = Field(description="Its file's title. A clicker walks the lessons that share it.")
 
 
 @dataclass
@@ -28,13 +22,14 @@ class Fault:
 
 @dataclass
 class Shelf:
-    lessons: list[ServedLesson]
+    lessons: list[Lesson]
     faults: list[Fault]
 
     def add(self, file: LessonFile, course: str, prefix: str = "") -> None:
         for lesson in file.lessons:
-            fields = dict(lesson) | {"id": prefix + lesson.id, "course": course}
-            self.lessons.append(ServedLesson.model_construct(**fields))
+            self.lessons.append(
+                lesson.model_copy(update={"id": prefix + lesson.id, "course": course})
+            )
 
 
 @lru_cache(maxsize=256)

@@ -1,6 +1,6 @@
 /** The dialog in which a teacher turns scenes into lessons, orders them and saves them as a file. */
 
-import { fill, h, iconButton, setText } from "../core/dom.js";
+import { download, fill, h, iconButton, setText } from "../core/dom.js";
 import { sentence } from "../core/format.js";
 import { state } from "../core/store.js";
 import { openDialog } from "../ui/popups.js";
@@ -91,18 +91,15 @@ function lessonForm(lesson, keep) {
 }
 
 /** @param {string} title */
-function download(title) {
-  const url = URL.createObjectURL(
-    new Blob([fileOf(shelf.own, title)], { type: "application/json" }),
-  );
-  h("a", { href: url, download: `${title || "lessons"}.json` }).click();
-  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+function saveFile(title) {
+  const file = new Blob([fileOf(shelf.own, title)], { type: "application/json" });
+  download(file, `${title || "lessons"}.json`);
 }
 
 export function openEditor() {
   const [form, list] = [h("div"), h("ol", { class: "lesson-drafts" })];
   const name = h("input", { type: "text", value: "My lessons", maxlength: 60 });
-  const save = h("button", { onclick: () => download(name.value.trim()) }, "Download the file");
+  const save = h("button", { onclick: () => saveFile(name.value.trim()) }, "Download the file");
   const note = h("small", { role: "status" });
 
   /** @param {Lesson[]} lessons */

@@ -124,6 +124,8 @@ function draw() {
   document.documentElement.classList.toggle("in-lesson", Boolean(now));
   if (!now || !lesson) return;
 
+  // On a phone, the new words may be above what has been scrolled to.
+  if (stage.dataset.phase !== now.phase && now.phase !== "play") stage.scrollIntoView();
   stage.dataset.phase = now.phase;
   fill(headline, withCode(now.headline));
   fill(words, wordsOf(now));

@@ -23,7 +23,7 @@ interface Lesson {
   /** What the reveal changes in the view. */
   reveal: View;
   /** The heading that the server lists it under. */
-  course?: string;
+  course: string | null;
 }
 
 /** A lesson's words, with the run's numbers in them. */

@@ -13,7 +13,7 @@ const fetched = new WeakMap();
 function words(lesson, part) {
   const parts = fetched.get(lesson) ?? {};
   fetched.set(lesson, parts);
-  parts[part] ??= post(`api/lessons/${part}`, { ...lesson, course: undefined }).catch((error) => {
+  parts[part] ??= post(`api/lessons/${part}`, lesson).catch((error) => {
     parts[part] = null;
     throw error;
   });
