@@ -7,7 +7,7 @@ from pydantic import Field
 
 from app import limits
 from app.experiments import views
-from app.experiments.fields import Count, Numbers, Rate, Seed, one_of
+from app.experiments.fields import WHOLE, Count, Numbers, Rate, Seed, one_of
 from app.experiments.insight import basins, cloud, slopes, steps, sweep, theory, uphill
 from app.web.answering import About, answer, json_router
 from app.web.runs import ExperimentBody

@@ -11,12 +11,12 @@ from app.engine.objective import Objective
 from app.engine.orders import Reading
 from app.engine.walkers import Plan
 from app.errors import Refusal
-from app.experiments.results import _shown_as
+from app.experiments.fields import checked_as
 from app.experiments.setup import Setup
 from app.experiments.views import Plane, table
 
-Tables = Annotated[np.ndarray, _shown_as(list[list[list[float | None]]])]
-CountTable = Annotated[Ints, _shown_as(list[list[int]])]
+Tables = Annotated[np.ndarray, checked_as(list[list[list[float | None]]])]
+CountTable = Annotated[Ints, checked_as(list[list[int]])]
 
 
 def plan_of(setup: Setup, optimizer: int) -> Plan:
