@@ -114,7 +114,7 @@ def qr_code(text: str) -> Response:
     if len(text.encode()) > limits.QR_BYTES:
         raise Refusal("text", f"A QR code holds at most {limits.QR_BYTES:,} characters.")
     image = io.BytesIO()
-    segno.make_qr(text).save(image, kind="svg", light="white", omitsize=True)
+    segno.make_qr(text.encode()).save(image, kind="svg", light="white", omitsize=True)
     return Response(image.getvalue(), media_type="image/svg+xml")
 
 

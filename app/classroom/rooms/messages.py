@@ -17,7 +17,7 @@ Step = Annotated[float, Field(ge=0)]
 
 
 class Message(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
 
 class Question(Message):

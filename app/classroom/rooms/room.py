@@ -35,6 +35,7 @@ class Room:
         self.polls = Polls()
         self.followers: set[Consumer] = set()
         self.presenters: set[Consumer] = set()
+        self.visits = 0  # Those that have no role yet as well.
         self.in_step = True  # False while the store may lack a fact, or hold one unheard of here.
         self.used = time.monotonic()
         self._store = store
@@ -135,7 +136,7 @@ class Room:
     def tick(self) -> None:
         """Send what is gathered up rather than sent one by one: a class answers all at once."""
         self._end_if_over()
-        if self.followers or self.presenters:
+        if self.visits:
             self.used = time.monotonic()
         if self._answered:  # An answer given on another replica can arrive after the reveal.
             self._answered = False

@@ -21,6 +21,7 @@ class Visit:
         self._presenting = False
         self._who: str | None = None
         self._allowance = _allowance(limits.FOLLOWER_MESSAGES_PER_SECOND)
+        room.visits += 1
 
     def follow(self) -> None:
         if self._room.head_count >= limits.FOLLOWERS:
@@ -30,6 +31,7 @@ class Visit:
         self._send(*self._room.replay())
 
     def leave(self) -> None:
+        self._room.visits -= 1
         self._room.followers.discard(self._consumer)
         self._room.presenters.discard(self._consumer)
 

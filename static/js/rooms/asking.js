@@ -2,8 +2,10 @@
 
 import { byId, fill, h, iconButton, setText } from "../core/dom.js";
 import { count, counted } from "../core/format.js";
+import { addKey } from "../core/keys.js";
 import * as player from "../core/player.js";
 import { lastUpTo } from "../core/run.js";
+import { changeView } from "../core/scene.js";
 import { on, state } from "../core/store.js";
 import { project } from "../panels/landscape.js";
 import { onLesson } from "../teach/script.js";
@@ -22,6 +24,7 @@ let askedAbout = "";
 /** @param {Partial<Question> | null} question Null takes the question down. */
 function ask(question) {
   askedAbout = JSON.stringify(state.scene.experiment);
+  if (question && question.kind !== "choice") changeView({ focus: "contours" });
   order("ask", { question });
 }
 
@@ -48,7 +51,10 @@ export function askingForms() {
   const steps = [...new Set(STEPS.map((step) => trace.step[lastUpTo(trace.step, step)]))];
   const options = steps.map((step) => h("option", { selected: step === 50 }, step));
   const { batch_size, random_rate } = run.experiment.optimizers[optimizer];
-  const isRandom = run.problem.task !== "surface" && (batch_size !== "all" || random_rate);
+  const hasCloud =
+    run.problem.task !== "surface" &&
+    !run.problem.streamed &&
+    (batch_size !== "all" || random_rate);
 
   /** @param {FormData} fields */
   function askPoint(fields) {
@@ -74,7 +80,7 @@ export function askingForms() {
       ),
       h("button", {}, "Ask"),
     ),
-    isRandom &&
+    hasCloud &&
       form(
         "One seed each",
         askSeed,
@@ -121,6 +127,9 @@ function reveal({ kind, optimizer, step }) {
   player.cue(player.timesOf(path)[index]);
 }
 
+/** @param {Question} question */
+const canReveal = ({ revealed, kind }) => !revealed && kind !== "seed";
+
 /** "12 of 30 answered". */
 export function progress() {
   const { tally, question } = room;
@@ -143,18 +152,25 @@ function drawStrip() {
   strip.hidden = !question;
   if (!question) return;
   askedAbout ||= JSON.stringify(state.scene.experiment);
-  const canReveal = !question.revealed && question.kind !== "seed";
   fill(
     strip,
     h("h2", {}, question.text),
     counter,
-    canReveal && h("button", { class: "primary", onclick: () => reveal(question) }, "Reveal"),
+    canReveal(question) &&
+      h("button", { class: "primary", onclick: () => reveal(question) }, "Reveal"),
     iconButton("close", "Take the question down", () => ask(null)),
     question.kind === "choice" && choiceList(question),
   );
 }
 onRoom(drawStrip);
 onLesson(drawStrip);
+
+addKey({
+  keys: ["PageDown"],
+  label: "Reveal the class's answers, then take the question down",
+  when: () => drawn !== null,
+  run: () => (drawn && canReveal(drawn) ? reveal(drawn) : ask(null)),
+});
 
 // Dots mean nothing on another experiment's contours. Seeds do, so a class's cloud stays.
 on("scene", () => {

@@ -7,8 +7,9 @@ import { lastUpTo } from "../core/run.js";
 import { on, state } from "../core/store.js";
 import { faded } from "../core/theme.js";
 import { panels } from "../panels/index.js";
-import { dot, label, polyline } from "../panels/ink.js";
+import { dot, polyline } from "../panels/ink.js";
 import { notifyError } from "../ui/notices.js";
+import { classColor, markMine } from "./poll.js";
 import { myAnswer, onRoom, room } from "./room.js";
 
 const SEEDS_A_CALL = 50;
@@ -57,7 +58,11 @@ panels.contours.addLayer((pen) => {
   const { theme } = pen;
   const step = player.stepOf(pen.run.paths[question.optimizer]);
   const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
-  const color = theme.paths[3];
+  // A veil sets the presenter's own paths back.
+  pen.ctx.fillStyle = faded(theme.panel, 0.45);
+  pen.ctx.fillRect(0, 0, pen.box.right, pen.box.bottom);
+  // The more paths there are, the fainter each is, so that the cloud shows where they crowd.
+  const color = faded(classColor(), 0.8 * seeds.length ** -0.6);
   const tips = seeds.flatMap((seed) => {
     const path = paths.get(seed);
     if (!path) return [];
@@ -66,13 +71,12 @@ panels.contours.addLayer((pen) => {
     const points = path.points
       .slice(0, Math.ceil(grown ** 2 * lastUpTo(path.step, step)) + 1)
       .map((point) => pen.toPixel(...point));
-    // The more paths there are, the fainter each is, so that the cloud shows where they crowd.
-    polyline(pen, points, faded(color, seeds.length ** -0.5), seeds.length > 1 ? 1.2 : 2);
+    polyline(pen, points, color, 1.4);
     return points.slice(-1);
   });
-  for (const tip of tips) dot(pen, tip, 4, color, theme.panel, 1);
-  if (room.role === "follower" && tips.length) {
-    label(pen, [tips[0][0], tips[0][1] + 1.6 * theme.font], "You", color);
+  for (const tip of tips) {
+    if (room.role === "follower") markMine(pen, tip);
+    else dot(pen, tip, 4, classColor(), theme.panel, 1);
   }
 }, 55);
 

@@ -1,6 +1,6 @@
 /** The room's dialogs: the way in for anyone, and the desk from which the presenter runs it. */
 
-import { fill, h, setText } from "../core/dom.js";
+import { download, fill, h, setText } from "../core/dom.js";
 import { count } from "../core/format.js";
 import { notifyError } from "../ui/notices.js";
 import { openDialog } from "../ui/popups.js";
@@ -29,11 +29,8 @@ function action(label, mistake, job, kind = "") {
 }
 
 /** @param {Opened} which */
-async function download(which) {
-  const href = URL.createObjectURL(await presenter.answersOf(which));
-  h("a", { href, download: `answers-${which.code}.csv` }).click();
-  URL.revokeObjectURL(href);
-}
+const saveAnswers = async (which) =>
+  download(await presenter.answersOf(which), `answers-${which.code}.csv`);
 
 /** Opens a room if need be, and shows its desk. */
 export async function showDesk() {
@@ -59,13 +56,19 @@ export async function showDesk() {
       h(
         "div",
         { class: "room-actions" },
-        action("Download the answers", mistake, () => download(presenter.opened)),
+        action("Download the answers", mistake, () => saveAnswers(presenter.opened)),
         closing,
       ),
     ],
     { wide: true },
   );
   dialog.id = "room-desk";
+  // A clicker has no Escape, and Escape would also leave the full screen.
+  dialog.onkeydown = (event) => {
+    if (event.key !== "PageDown") return;
+    event.preventDefault();
+    dialog.close();
+  };
 }
 
 /** @param {string} [fault] Why the last try at joining failed. */
@@ -95,7 +98,7 @@ export function showDoor(fault = "", typed = "") {
         presenter.present(last);
         return host();
       }),
-    action(`Download ${spaced(last.code)}’s answers`, mistake, () => download(last)),
+    action(`Download ${spaced(last.code)}’s answers`, mistake, () => saveAnswers(last)),
   ];
   const dialog = openDialog("Room", [
     h(
@@ -117,12 +120,20 @@ export function showDoor(fault = "", typed = "") {
  */
 export function roomButton(idle, whenIdle) {
   const onclick = async () => (room.role === "presenter" ? showDesk() : whenIdle());
-  const button = h("button", { class: "room-button", onclick: () => onclick().catch(notifyError) });
+  const [start, end] = [h("span"), h("span", { class: "room-word" })];
+  const button = h(
+    "button",
+    { class: "room-button", onclick: () => onclick().catch(notifyError) },
+    h("span", {}, start, end),
+  );
   function update() {
     const presenting = room.role === "presenter";
     const voting = room.connected && isLessons() && !room.question?.revealed;
     const news = voting ? progress() : following();
-    setText(button, presenting ? `${spaced(room.code)} · ${news}` : idle);
+    // The last word gives way where space is short.
+    const [, figures, word] = `${spaced(room.code)} · ${news}`.match(/(.*?)( [a-z]+)?$/) ?? [];
+    setText(start, presenting ? figures : idle);
+    setText(end, (presenting && word) || "");
     button.classList.toggle("live", presenting && room.connected);
     button.hidden = room.role === "follower";
   }

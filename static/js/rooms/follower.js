@@ -5,6 +5,8 @@ import { latestWins, sleep } from "../core/pacing.js";
 import * as player from "../core/player.js";
 import { changeView, setScene } from "../core/scene.js";
 import { on, state } from "../core/store.js";
+import { stopRun } from "../core/stream.js";
+import { closeLesson } from "../teach/script.js";
 import { dismiss, notify } from "../ui/notices.js";
 import { Connection } from "./connection.js";
 import { kept, room, updateRoom } from "./room.js";
@@ -16,7 +18,7 @@ const ANSWER_SECONDS = 0.3;
 
 /** @type {Connection | null} */
 let connection = null;
-/** @type {{ experiment: Experiment, view: View, step: number, playing: boolean } | null} */
+/** @type {Scene & { step: number, playing: boolean, stopped: boolean } | null} */
 let presented = null;
 /** The presenter's experiment and view as this page last took them up. */
 let shown = { experiment: "", view: "" };
@@ -79,8 +81,8 @@ export function follow(code, key, refused) {
 /** @param {Json} message */
 function hear({ type, ...message }) {
   if (type === "state") {
-    const { experiment = {}, view, step = 0, playing = false, lesson } = message.state;
-    presented = { experiment, view: { ...view, at: undefined }, step, playing };
+    const { experiment = {}, view, step = 0, playing = false, lesson, stopped } = message.state;
+    presented = { experiment, view: { ...view, at: undefined }, step, playing, stopped };
     const words = lesson && { headline: `${lesson.headline ?? ""}`, text: `${lesson.text ?? ""}` };
     updateRoom({ lesson: words ?? null });
     catchUp();
@@ -112,8 +114,11 @@ const catchUp = latestWins(async () => {
 
 function matchPlayhead() {
   if (!presented || !isFollowing() || !state.run) return;
-  const { step, playing } = presented;
-  if (!playing) return player.cue(step);
+  const { step, playing, stopped } = presented;
+  if (!playing) player.cue(step);
+  // A long run that the presenter has stopped ends here too, once it has come as far.
+  if (stopped && !state.run.done && player.position() >= step) stopRun();
+  if (!playing) return;
   const [behind, ahead] = [-DRIFT, DRIFT].map((drift) => player.positionAt(player.share() + drift));
   const inStep = behind <= step && step <= ahead;
   // A page that reaches the end a moment before the presenter's waits there.
@@ -124,6 +129,7 @@ function matchPlayhead() {
 
 /** @param {boolean} exploring */
 export function explore(exploring) {
+  if (!exploring) closeLesson();
   updateRoom({ exploring });
   shown = { experiment: "", view: "" };
   catchUp();
@@ -132,7 +138,9 @@ export function explore(exploring) {
 export function leave() {
   connection?.close();
   connection = null;
-  history.replaceState(null, "", location.pathname + location.hash);
+  const address = new URL(location.href);
+  for (const name of ["room", "key"]) address.searchParams.delete(name);
+  history.replaceState(null, "", address);
   updateRoom({ role: null, connected: false, question: null, lesson: null });
 }
 
@@ -149,4 +157,4 @@ const sendAnswer = latestWins(async () => {
 });
 
 // A run that arrives in pieces can only reach the presenter's place once it has got that far.
-on("done", () => shown.experiment && matchPlayhead());
+on(["points", "done"], () => shown.experiment && matchPlayhead());

@@ -24,4 +24,4 @@ if (code) {
     // A scene left in the address by an earlier visit must not replace the presenter's.
     history.replaceState(null, "", location.pathname + location.search);
   });
-} else resume();
+} else openFirst(resume);

@@ -20,7 +20,7 @@ export async function reachable() {
     return { bases: network_hosts.map(at), advice: "" };
   }
   const advice = loopback_only
-    ? "Phones cannot reach this server yet: it listens on this computer only. Start it again with “descent-lab serve --host 0.0.0.0”."
+    ? "Phones cannot reach this server yet: it listens on this computer only. Start it again with:\ndescent-lab serve --host 0.0.0.0"
     : "Phones cannot reach “localhost”. Open this page by the computer’s network address, or set DESCENT_LAB_PUBLIC_URL.";
   return { bases: [here], advice };
 }
@@ -28,7 +28,8 @@ export async function reachable() {
 /** @param {string} url A link to this page, as another device would have to write it. */
 export async function reachableUrl(url) {
   const { search, hash } = new URL(url);
-  return (await reachable()).bases[0] + search + hash;
+  const { bases, advice } = await reachable();
+  return { url: bases[0] + search + hash, advice };
 }
 
 /**

@@ -23,10 +23,8 @@ const tabs = Object.entries(TABS).map(([id, name]) =>
 
 /** The follower's own choice of panel, which lasts until the presenter's changes. */
 let chosen = { id: "", over: "" };
-const suggested = () =>
-  room.question && room.question.kind !== "choice"
-    ? "contours"
-    : (state.scene.view.focus ?? "contours");
+const isOnContours = () => Boolean(room.question) && room.question?.kind !== "choice";
+const suggested = () => (isOnContours() ? "contours" : (state.scene.view.focus ?? "contours"));
 const occasion = () => `${suggested()} ${room.question?.id}`;
 
 /** @param {string} id */
@@ -64,10 +62,11 @@ function questionCard(question) {
     ];
   }
   if (question.kind === "point") {
-    if (question.revealed) return note(ranking(question));
+    if (question.revealed) return note(`The ring marks the spot. ${ranking(question)}`);
     return answered ? received : note("Tap the contours. Answers are anonymous.");
   }
-  if (answered) return note(`Your seed is ${myAnswer()}. Look for your path on the big screen.`);
+  if (answered)
+    return note(`Your seed is ${myAnswer()}. Your path has joined the cloud on the big screen.`);
   return h("button", { class: "primary", onclick: () => answer(null) }, "Run mine");
 }
 
@@ -77,7 +76,8 @@ function drawCard() {
   const content = JSON.stringify([question, lesson?.text, myAnswer()]);
   if (content === drawn) return;
   drawn = content;
-  const words = lesson?.text ? h("p", {}, lesson.text.replaceAll("`", "")) : null;
+  const words =
+    lesson?.text && !isOnContours() ? h("p", {}, lesson.text.replaceAll("`", "")) : null;
   const focused = [...card.querySelectorAll("button")].findIndex((b) => b.matches(":focus"));
   fill(
     card,

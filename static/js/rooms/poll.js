@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { counted } from "../core/format.js";
-import { faded } from "../core/theme.js";
+import { faded, theme } from "../core/theme.js";
 import { panels } from "../panels/index.js";
 import { dot, label } from "../panels/ink.js";
 import { myAnswer, onRoom, room } from "./room.js";
@@ -47,33 +47,27 @@ export function ranking({ results = [], truth }) {
   return `${closer} of ${results.length} came closer than you.`;
 }
 
+/** The colour of whatever comes from the class. */
+export const classColor = () => theme.paths[3];
+
+/**
+ * @param {Pen} pen
+ * @param {Pair} at
+ */
+export function markMine(pen, [x, y]) {
+  dot(pen, [x, y], 7, classColor(), theme.ink, 2);
+  label(pen, [x, y + 10 * theme.scale + 0.7 * theme.font], "You", theme.ink);
+}
+
 panels.contours.addLayer((pen) => {
   const { question, exploring } = room;
   if (question?.kind !== "point" || exploring) return;
-  const { theme } = pen;
   const at = (/** @type {Pair} */ point) => pen.toPixel(...point);
-  /**
-   * @param {Pair} point
-   * @param {string} text
-   * @param {string} color
-   * @param {number} side
-   */
-  function name(point, text, color, side) {
-    const [x, y] = at(point);
-    label(pen, [x, y + side * (12 * theme.scale + 0.7 * theme.font)], text, color);
+  for (const point of question.results ?? []) {
+    dot(pen, at(point), 4.5, faded(classColor(), 0.75), theme.panel, 1);
   }
-  const color = theme.paths[3];
-  for (const point of question.results ?? [])
-    dot(pen, at(point), 4.5, faded(color, 0.7), theme.panel, 1);
-  const mine = myAnswer();
-  if (mine) {
-    dot(pen, at(mine), 7, color, theme.panel, 2);
-    name(mine, "You", color, 1);
-  }
-  if (question.truth) {
-    dot(pen, at(question.truth), 10, null, theme.ink, 2.5);
-    name(question.truth, `Step ${question.step}`, theme.ink, -1);
-  }
+  if (myAnswer()) markMine(pen, at(myAnswer()));
+  if (question.truth) dot(pen, at(question.truth), 10, null, theme.ink, 2.5);
 }, 70);
 
 onRoom(() => panels.contours.repaint());

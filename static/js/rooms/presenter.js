@@ -4,12 +4,14 @@ import { request } from "../core/api.js";
 import { latestWins, sleep } from "../core/pacing.js";
 import * as player from "../core/player.js";
 import { on, state } from "../core/store.js";
-import { lessonNow, onLesson } from "../teach/script.js";
+import { lessonNow, onLesson, openLesson, script } from "../teach/script.js";
 import { dismiss, notify } from "../ui/notices.js";
 import { Connection } from "./connection.js";
 import { kept, room, updateRoom } from "./room.js";
 
 const UPDATE_SECONDS = 0.1;
+/** Each position of a dragged control is a new run for every phone. */
+const DRAG_SECONDS = 0.5;
 
 /** @typedef {{ code: string, token: string, key: string, closed?: boolean }} Opened */
 
@@ -30,9 +32,10 @@ const playhead = () => ({ step: player.position(), playing: player.isPlaying() }
 /** The scene, and the lesson's words for as long as they describe it. */
 function describe() {
   const now = lessonNow();
-  if (!now?.onScript) return state.scene;
-  const { headline, setting, explanation } = now;
-  return { ...state.scene, lesson: { headline, text: explanation || setting } };
+  const lesson = now?.onScript
+    ? { headline: now.headline, text: now.explanation || now.setting }
+    : null;
+  return { ...state.scene, lesson, stopped: state.run?.stopped };
 }
 
 export async function openRoom() {
@@ -53,18 +56,21 @@ export function present(which) {
   updateRoom({ role: "presenter", code: opened.code, tally });
 }
 
-/** Takes up this tab's room again after a reload, once the scene is back. */
-export function resume() {
+/** Takes up this tab's room again after a reload, once its lesson and scene are back. */
+export async function resume() {
   const before = thisTab.get();
   if (!before) return;
-  const stop = on("scene", () => {
+  if (script.lesson && before.phase) await openLesson(script.lesson, before.phase);
+  const stop = on("scene", takeUp);
+  if (state.run) takeUp();
+  function takeUp() {
     stop();
     if (before.scene === JSON.stringify(state.scene.experiment)) {
       player.cue(before.step);
       if (before.playing) player.play();
     }
     present(before.opened);
-  });
+  }
 }
 
 /** @param {Json} message */
@@ -99,7 +105,7 @@ const broadcast = latestWins(async () => {
   } else if (now.playhead !== sent.playhead) connection.send("playhead", playhead());
   else return;
   sent = now;
-  await sleep(UPDATE_SECONDS);
+  await sleep(state.adjusting ? DRAG_SECONDS : UPDATE_SECONDS);
 });
 
 /**
@@ -130,5 +136,6 @@ on(["scene", "view", "playhead"], () => connection && broadcast());
 onLesson(broadcast);
 addEventListener("pagehide", () => {
   if (!connection) return;
-  thisTab.set({ opened, scene: JSON.stringify(state.scene.experiment), ...playhead() });
+  const scene = JSON.stringify(state.scene.experiment);
+  thisTab.set({ opened, scene, phase: lessonNow()?.phase, ...playhead() });
 });

@@ -1,0 +1,224 @@
+"""A presenter and two phones, in real browsers."""
+
+import csv
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.servers import serving
+
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+
+
+def open_room(presenter):
+    """Opens a room, and gives the query of the link in its QR code."""
+    presenter.button("Room").click()
+    presenter.button("Open a room").click()
+    source = presenter.page.get_by_alt_text("QR code").get_attribute("src")
+    [link] = parse_qs(urlsplit(source).query)["text"]
+    return "?" + urlsplit(link).query
+
+
+def desk(presenter):
+    presenter.page.locator(".room-button:visible").click()
+    return presenter.page.locator("#room-desk")
+
+
+def sees(lab, text):
+    expect(lab.page.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+
+def has_class_ink(lab, point):
+    """Waits for the class's magenta near a point: another dot's rim may cover the very pixel."""
+    lab.until(f"""[-2, 0, 2].some((dx) => [-2, 2].some((dy) => {{
+      const {{ mapping, canvas }} = panels.contours;
+      const [x, y] = mapping.toPixel(...{point});
+      const [r, g, b, a] = canvas.getContext("2d").getImageData(x + dx, y + dy, 1, 1).data;
+      return a > 150 && r > g + 80 && b > g + 40;
+    }}))""")
+
+
+@pytest.fixture
+def classroom(visit):
+    presenter = visit(webgl=False)
+    link = open_room(presenter)
+    phones = [visit(suffix=link, webgl=False, **PHONE) for _ in range(2)]
+    sees(presenter, "2 following")
+    presenter.page.keyboard.press("Escape")
+    return presenter, *phones
+
+
+def test_joining_by_code_following_and_exploring(visit):
+    presenter = visit(webgl=False)
+    link = open_room(presenter)
+    assert set(parse_qs(link[1:])) == {"room", "key"}
+    sees(presenter, "--host 0.0.0.0")
+    code = presenter.page.locator(".room-code").inner_text()
+    assert presenter.violations() == []
+    presenter.page.keyboard.press("Escape")
+    presenter.read("changeExperiment((draft) => { draft.optimizers[1].steps = 900; })")
+
+    phone = visit(webgl=False, **PHONE)
+    phone.button("Room").tap()
+    for typed in ("BBBBBB", code.lower()):
+        phone.page.get_by_label("The code on the screen").fill(typed)
+        with phone.page.expect_navigation(url="**/?room=*", wait_until="load"):
+            phone.button("Join").tap()
+        sees(phone, "No open room has that code" if typed == "BBBBBB" else f"Room {code}")
+    sees(phone, "step 900 of 900")
+
+    presenter.button("Back to the start").click()
+    presenter.button("+1 step").click(click_count=3)
+    sees(phone, "step 3 of 900")
+    phone.button("Explore").tap()
+    phone.button("+1 pass").tap()
+    sees(phone, "step 203 of 900")
+    presenter.button("+1 step").click()
+    phone.button("Back to the class").tap()
+    sees(phone, "step 4 of 900")
+
+    presenter.page.reload()
+    sees(presenter, f"{code} · 1 following")
+    sees(presenter, "step 4 of 900")
+    presenter.page.get_by_label("Speed").select_option(label="8×")
+    presenter.button("Play").click()
+    sees(phone, "step 900 of 900")
+
+    desk(presenter).get_by_role("button", name="Close the room").click()
+    presenter.button("Close it for everyone").click()
+    sees(phone, "The presenter has closed this room")
+    expect(phone.page.locator("#play")).to_be_visible()
+
+
+def test_a_question_is_answered_revealed_and_downloaded(classroom):
+    presenter, ann, bob = classroom
+    form = desk(presenter)
+    form.get_by_text("A question of your own").click()
+    form.get_by_role("textbox", name="Question").fill("Who <b>wins</b>?")
+    form.get_by_label("Choices").fill("Batch\n<i>SGD</i>")
+    form.get_by_role("button", name="Ask").last.click()
+    sees(ann, "Who <b>wins</b>?")
+    ann.button("Batch").tap()
+    ann.button("<i>SGD</i>").tap()
+    bob.button("<i>SGD</i>").tap()
+    sees(presenter, "2 of 2 answered")
+    expect(ann.button("<i>SGD</i>")).to_have_attribute("aria-pressed", "true")
+    assert ann.violations() == []
+
+    for lab in (ann, presenter):
+        lab.page.reload()
+    expect(ann.button("<i>SGD</i>")).to_have_attribute("aria-pressed", "true")
+    expect(presenter.page.locator(".votes")).to_have_count(0)
+    presenter.button("Reveal").click()
+    for lab in (presenter, ann, bob):
+        expect(lab.page.locator(".votes")).to_have_text(["0", "2"])
+
+    with presenter.page.expect_download() as download:
+        desk(presenter).get_by_role("button", name="Download the answers").click()
+    with download.value.path().open(encoding="utf-8-sig") as file:
+        assert [row["answer"] for row in csv.DictReader(file)] == ["<i>SGD</i>"] * 2
+
+
+def test_taps_become_dots_and_seeds_become_a_cloud(classroom):
+    presenter, ann, bob = classroom
+    truth = presenter.read("state.run.paths[1].trace.theta[50]")
+    guesses = [[truth[0], truth[1] - 1.3], [-2.0, 2.0]]
+    desk(presenter).get_by_role("button", name="Ask").first.click()
+    for phone, guess in zip((ann, bob), guesses, strict=True):
+        sees(phone, "Tap where SGD will be after 50 steps")
+        sees(phone, "step 0 of 600")
+        phone.rest().page.touchscreen.tap(*phone.pixel("contours", *guess))
+    sees(presenter, "2 of 2 answered")
+    presenter.button("Reveal").click()
+    sees(ann, "Nobody was closer than you")
+    sees(bob, "1 of 2 came closer")
+    sees(bob, "step 50 of 600")
+    for guess in guesses:
+        has_class_ink(presenter, guess)
+
+    desk(presenter).get_by_role("button", name="Start").click()
+    for phone in (ann, bob):
+        phone.button("Run mine").tap()
+        seed = int(phone.page.get_by_text("Your seed is").inner_text().split()[3].rstrip("."))
+        experiment = presenter.read("state.run.experiment") | {"seed": seed}
+        run = presenter.page.request.post(f"{presenter.url}/api/runs", data=experiment).json()
+        for lab in (phone, presenter):
+            has_class_ink(lab, run["paths"][1]["theta"])
+    sees(presenter, "2 of 2 running")
+
+
+def test_everyone_reconnects_after_the_server_is_killed(visit, tmp_path):
+    with serving(data_dir=tmp_path, public_url="https://lab.example.org/descent") as first:
+        presenter = visit(url=first.url, webgl=False)
+        link = open_room(presenter)
+        sees(presenter, "https://lab.example.org/descent")
+        presenter.page.keyboard.press("Escape")
+        phone = visit(url=first.url, suffix=link, webgl=False, **PHONE)
+        for lab in (presenter, phone):
+            lab.rest().expected_errors.append("WebSocket connection")
+        first.process.kill()
+    sees(phone, "Connecting…")
+    presenter.button("−1 step").click()
+    with serving(data_dir=tmp_path, port=first.port):
+        sees(phone, "step 599 of 600")
+        sees(presenter, "1 following")
+        for lab in (presenter, phone):
+            lab.page.goto("about:blank")
+
+
+def test_a_phone_that_wakes_on_a_dead_socket_catches_up(visit):
+    deaf_on_demand = """window.sockets = [];
+    window.WebSocket = class extends WebSocket {
+      constructor(url) { super(url); if (url.includes("rooms")) sockets.push(this); }
+    };"""
+    presenter = visit(webgl=False)
+    phone = visit(suffix=open_room(presenter), webgl=False, script=deaf_on_demand, **PHONE)
+    sees(presenter, "1 following")
+    presenter.page.keyboard.press("Escape")
+    phone.read("sockets.at(-1).onmessage = null")
+    presenter.button("−1 step").click()
+    phone.read("document.dispatchEvent(new Event('visibilitychange'))")
+    sees(phone, "step 599 of 600")
+
+
+def test_stopping_a_long_run_stops_it_on_the_phones(visit):
+    presenter = visit(webgl=False)
+    phone = visit(suffix=open_room(presenter), webgl=False, **PHONE)
+    presenter.page.keyboard.press("Escape")
+    race = {"data": {"kind": "synthetic", "rows": 300_000_000}}
+    race["optimizers"] = [{"batch_size": 1, "learning_rate": 0.001, "epochs": 5}]
+    presenter.read(f"setScene({{experiment: {race}}})")
+    phone.until("state.run.problem.streamed && player.position() > 0")
+    presenter.page.get_by_role("button", name="Stop").filter(visible=True).click()
+    phone.until("state.run.stopped")
+    assert phone.read("player.position()") == presenter.read("player.position()")
+
+
+def test_the_clicker_runs_a_lessons_question_in_the_room(visit):
+    presenter = visit(suffix="?lesson=steepest", webgl=False)
+    presenter.button("Present").click()
+    presenter.button("Open a room").click()
+    link = presenter.page.locator("#room-desk a").get_attribute("href")
+    phone = visit(suffix="?" + urlsplit(link).query, webgl=False, **PHONE)
+    presenter.page.keyboard.press("PageDown")
+    expect(phone.page.locator("button.room-choice").first).to_be_visible()
+    question = phone.page.locator("#room-card h2").inner_text()
+    expect(presenter.page.locator("#headline")).to_have_text(question)
+    phone.page.locator("button.room-choice").first.tap()
+    sees(presenter, "1 of 1 answered")
+
+    presenter.page.keyboard.press("PageDown")
+    expect(phone.page.locator(".votes").first).to_have_text("1")
+    expect(phone.page.locator(".room-choice.right")).to_have_count(0)
+    presenter.page.keyboard.press("PageDown")
+    expect(phone.page.locator(".room-choice.right")).to_have_count(1)
+    claim = presenter.page.locator("#headline").inner_text()
+    expect(phone.page.locator("#room-headline")).to_have_text(claim)
+
+    presenter.page.reload()
+    sees(presenter, "1 following")
+    expect(presenter.page.locator("#headline")).to_have_text(claim)
+    presenter.page.keyboard.press("PageDown")
+    expect(phone.page.locator("#room-card h2")).not_to_have_text(question)
+    expect(phone.page.locator("button.room-choice").first).to_be_visible()
