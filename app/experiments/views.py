@@ -30,7 +30,7 @@ class Plane(Strict):
 
 
 class ChosenPlane(Plane):
-    labels: tuple[str, str]
+    labels: list[str]
     explained: Annotated[float | None, Field(description="The paths' share of variance in it.")]
 
 
@@ -89,7 +89,7 @@ def choose_plane(
         names = [*problem.description.parameters, "unused"]
         origin, labels = through * (1 - u - v), (names[i], names[j])
     return ChosenPlane.model_construct(
-        origin=origin.tolist(), u=u.tolist(), v=v.tolist(), labels=labels, explained=explained
+        origin=origin.tolist(), u=u.tolist(), v=v.tolist(), labels=[*labels], explained=explained
     )
 
 

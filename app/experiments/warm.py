@@ -20,9 +20,8 @@ from app.experiments.spec import Experiment
 from app.settings import Settings
 
 
-def try_out(lab: Lab, **fields: Any) -> None:
-    optimizer = {"steps": 1} | fields.pop("optimizer", {})
-    setup = lab.setup(Experiment.model_validate(fields | {"optimizers": [optimizer]}))
+def try_out(lab: Lab, experiment: dict[str, Any]) -> None:
+    setup = lab.setup(Experiment.model_validate(experiment))
     complete(run(setup))
     setup.problem.watched.example_gradients(setup.problem.watched.rows, np.array([setup.start]))
 
@@ -34,8 +33,8 @@ def variants() -> Iterator[dict[str, Any]]:
         yield {"model": {"kind": kind}}
     yield {"model": {"kind": "network"}, "cost": "log_loss"}
     yield {"penalty": {"kind": "l1"}, "standardize": True}
-    yield from ({"optimizer": {"rule": {"kind": kind}}} for kind in RULES)
-    yield from ({"optimizer": {"schedule": {"kind": kind}}} for kind in SCHEDULES)
+    yield from ({"optimizers": [{"rule": {"kind": kind}}]} for kind in RULES)
+    yield from ({"optimizers": [{"schedule": {"kind": kind}}]} for kind in SCHEDULES)
     for features in (2, FEW_FEATURES + 1, *range(3, FEW_FEATURES + 1)):
         for kind in ("linear", "logistic"):
             yield {"model": {"kind": kind}, "data": {"features": features}}
@@ -47,4 +46,4 @@ if __name__ == "__main__":
         os.nice(10)
     lab = Lab(TableStore(Settings()))
     for variant in variants():
-        try_out(lab, **variant)
+        try_out(lab, variant)

@@ -23,7 +23,7 @@ def serve(settings: Settings) -> None:
     allow_many_sockets()
     app = create_app(settings)
     threading.Thread(target=compressed_plotly).start()
-    try_out(app.state.lab)
+    try_out(app.state.lab, {})
     gc.freeze()  # Numba's many objects would make every collection a pause.
     config = uvicorn.Config(
         app,
