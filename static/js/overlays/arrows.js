@@ -1,0 +1,131 @@
+/** A step taken apart: into each example's pull, or into momentum and the new gradient. */
+
+import { count, number } from "../core/format.js";
+import { faded } from "../core/theme.js";
+import { dot, label, labelSize, polyline } from "../panels/ink.js";
+import { choices, isPlain, needsData } from "./choices.js";
+import { Feed } from "./feed.js";
+import { addDrawing, arrow, dashed } from "./ground.js";
+import { shownStep } from "./steps.js";
+
+/**
+ * 1, 2, 5, 10, 20…: how many times longer to draw so many pixels, for them to be seen.
+ * @param {Pen} pen
+ * @param {number} pixels
+ */
+function magnification({ box }, pixels) {
+  const wish = (0.3 * (box.bottom - box.top)) / pixels;
+  if (!(wish > 1 && wish < 1e12)) return 1;
+  const power = 10 ** Math.floor(Math.log10(wish));
+  return power * ([5, 2, 1].find((n) => n * power <= wish) ?? 1);
+}
+
+/** @param {number} times */
+const enlarged = (times) => (times > 1 ? ` Drawn ${count(times)} times as long.` : "");
+
+/**
+ * @param {Pair} from
+ * @param {Pair} to
+ */
+const distance = (from, to) => Math.hypot(to[0] - from[0], to[1] - from[1]);
+
+/**
+ * Names an arrow from one side, if it is long enough to be told from the others.
+ * @param {Pen} pen
+ * @param {[Pair, Pair]} ends
+ * @param {Pair} away A point on the side to keep clear.
+ * @param {string} text
+ * @param {string} color
+ */
+function nameArrow(pen, [from, to], away, text, color) {
+  const length = distance(from, to);
+  if (!(length > pen.theme.font / 2)) return;
+  const [nx, ny] = [(to[1] - from[1]) / length, (from[0] - to[0]) / length];
+  const [across, down] = labelSize(pen, text);
+  const side = nx * (away[0] - from[0]) + ny * (away[1] - from[1]) > 0 ? -1 : 1;
+  const gap = side * (Math.abs(nx) * across + Math.abs(ny) * down + 4);
+  label(pen, [(from[0] + to[0]) / 2 + nx * gap, (from[1] + to[1]) / 2 + ny * gap], text, color);
+}
+
+const fan = new Feed("fan");
+
+addDrawing({
+  key: "fan",
+  group: "One step",
+  title: "Every example’s step",
+  about: "Where each example would send θ from here. Their mean is the batch step.",
+  obstacle: needsData,
+  order: 54,
+  feed: fan,
+  swatch: (pen) => pen.theme.muted,
+  draw(pen, { optimizer, plane, theta, pixel }) {
+    const { run, theme, ctx } = pen;
+    const { learning_rate } = run.experiment.optimizers[optimizer];
+    const inSight = theta().every((value) => Math.abs(value) < 1e30);
+    if (!inSight) return ["Every example’s step.", "The path has left for infinity."];
+    const answer = fan.get(run, { theta: theta(), learning_rate, plane });
+    if (!answer) return undefined;
+    const from = pixel(answer.asked.theta);
+    const [x, y] = /** @type {Required<Mapping>} */ (pen).toData(...from);
+    const tip = (/** @type {number[]} */ [dx, dy], times = 1) =>
+      pen.toPixel(x + times * dx, y + times * dy);
+    const lengths = Float64Array.from(answer.steps, (step) => distance(from, tip(step))).sort();
+    const times = magnification(pen, lengths[Math.floor(0.9 * lengths.length)]);
+    const strength = Math.max(answer.steps.length ** -0.4, 0.12);
+    for (const step of answer.steps) {
+      polyline(pen, [from, tip(step, times)], faded(theme.ink, strength), 0.8);
+      dot(pen, tip(step, times), 1.4, faded(theme.ink, 0.55));
+    }
+    const mean = tip(answer.mean, times);
+    ctx.shadowColor = theme.panel;
+    ctx.shadowBlur = 4;
+    arrow(pen, from, mean, theme.paths[0], 3.4);
+    const some = answer.steps.length < answer.rows ? ` of ${count(answer.rows)}` : "";
+    return [
+      "The batch step is the mean of the examples’ steps.",
+      `Each line is the plain step of one of ${answer.steps.length}${some} examples at α = ${number(learning_rate, 2)}.${enlarged(times)}`,
+    ];
+  },
+});
+
+addDrawing({
+  key: "parts",
+  group: "One step",
+  title: "Parts of a step",
+  about: "For momentum and Adam: what is carried over, and what is new.",
+  obstacle(run, index) {
+    const candidates = choices().path === index ? [index] : [...run.paths.keys()];
+    return candidates.every((i) => isPlain(run, i)) && "Plain descent’s step has only one part.";
+  },
+  order: 62,
+  draw(pen, { color, pixel }) {
+    const { theme } = pen;
+    const { before, parts, step } = shownStep()?.step ?? {};
+    if (!parts) return ["Parts of a step.", "They come with the explained step."];
+    const corners = (times = 1) =>
+      [
+        [0, 0],
+        [times, 0],
+        [times, times],
+      ].map(([a, b]) =>
+        pixel(
+          before.map(
+            (/** @type {number} */ v, /** @type {number} */ j) =>
+              v + a * parts.carried[j] + b * parts.fresh[j],
+          ),
+        ),
+      );
+    const [first, ...others] = corners();
+    const times = magnification(pen, Math.max(...others.map((corner) => distance(first, corner))));
+    const [from, bend, to] = corners(times);
+    dashed(pen, [from, to], color, 1.4);
+    arrow(pen, from, bend, theme.ink, 2.2);
+    arrow(pen, bend, to, theme.danger, 2.2);
+    nameArrow(pen, [from, bend], to, "carried", theme.ink);
+    nameArrow(pen, [bend, to], from, "new", theme.danger);
+    return [
+      `Step ${count(step)} = carried + new.`,
+      `Momentum carries over the earlier gradients, and this step’s gradient adds the rest.${enlarged(times)}`,
+    ];
+  },
+});

@@ -1,0 +1,113 @@
+/** Many seeds of one optimizer moving together, their mean path, and their band of costs. */
+
+import { clamp, count, counted } from "../core/format.js";
+import { clock, isPlaying, position } from "../core/player.js";
+import { lastUpTo } from "../core/run.js";
+import { state } from "../core/store.js";
+import { faded } from "../core/theme.js";
+import { costPoint } from "../panels/cost.js";
+import { panels } from "../panels/index.js";
+import { between, dot, polyline } from "../panels/ink.js";
+import { choices, isOn, needsData, readsEverything } from "./choices.js";
+import { Feed } from "./feed.js";
+import { addDrawing, dashed, fillShape, placeFor } from "./ground.js";
+
+const USUAL_SEEDS = 200;
+/** Seeds times frames. A smaller cloud can afford every step. */
+const PLACES = 120_000;
+const feed = new Feed("cloud");
+
+export function seedCount() {
+  const { cloud } = choices();
+  return Number.isInteger(cloud) && cloud > 0
+    ? Math.min(cloud, state.catalog.limits.cloud_seeds)
+    : USUAL_SEEDS;
+}
+
+/**
+ * The cloud, its frames' times, and the frame at the playhead, which is a fraction while playing.
+ * @param {Run} run
+ * @param {import("./ground.js").Place} place
+ */
+function cloudNow(run, { optimizer, plane }) {
+  const seeds = seedCount();
+  const cheap = run.experiment.model.kind === "linear" && run.problem.parameters.length <= 12;
+  const frames = cheap ? Math.min(Math.round(PLACES / seeds), 1000) : 60;
+  const cloud = feed.get(run, { optimizer, plane, seeds, frames });
+  if (!cloud) return undefined;
+  /** @type {number[]} */
+  const times = clock() === "steps" ? cloud.step : cloud.examples;
+  const frame = lastUpTo(times, position());
+  const gliding = isPlaying() && frame < times.length - 1;
+  const part = gliding ? (position() - times[frame]) / (times[frame + 1] - times[frame]) : 0;
+  return { cloud, times, frame, part };
+}
+
+addDrawing({
+  key: "cloud",
+  group: "Many runs",
+  title: "Cloud of seeds",
+  about: "The same optimizer many times over, with only the shuffle changed.",
+  obstacle(run, i) {
+    if (run.problem.streamed) return "This data is too large to run many times.";
+    const { order, random_rate, batch_size } = run.experiment.optimizers[i];
+    if (random_rate) return false;
+    const drawn = order === "with_replacement" && batch_size !== "all";
+    const fixed = (readsEverything(run, i) && !drawn) || ["as_given", "sorted"].includes(order);
+    return needsData(run) || (fixed && "This optimizer takes the same path with every seed.");
+  },
+  order: 53,
+  feed,
+  magnified: true,
+  swatch: (pen) => pen.theme.ink,
+  draw(pen, place) {
+    const now = cloudNow(pen.run, place);
+    if (!now) return undefined;
+    const { cloud, frame, part } = now;
+    const { ctx, theme } = pen;
+    /** @param {Pair[]} frames */
+    const placeIn = (frames) => pen.toPixel(...between(frames[frame], frames[frame + 1], part));
+
+    const radius = clamp(9 / cloud.seeds.length ** 0.26, 1.5, 3) * theme.scale;
+    ctx.fillStyle = faded(theme.ink, clamp(2.2 / cloud.seeds.length ** 0.23, 0.4, 0.8));
+    for (const frames of cloud.theta) {
+      if (frames[frame + Math.ceil(part)][0] === null) continue;
+      ctx.beginPath();
+      ctx.arc(...placeIn(frames), radius, 0, 2 * Math.PI);
+      ctx.fill();
+    }
+    if (cloud.diverged < cloud.seeds.length) {
+      const mean = cloud.mean
+        .slice(0, frame + 1)
+        .map((/** @type {Pair} */ at) => pen.toPixel(...at));
+      mean.push(placeIn(cloud.mean));
+      polyline(pen, mean, theme.ink, 2.6);
+      dashed(pen, mean, theme.panel, 1.2);
+      dot(pen, placeIn(cloud.mean), 3.5, theme.panel, theme.ink);
+    }
+    const remarks = [
+      "The dashed line is their mean path. The band on the cost plot holds 90% of them.",
+      cloud.diverged > 0 && `${count(cloud.diverged)} diverge, and are left out of the mean.`,
+      ...cloud.notes,
+    ];
+    const at = isPlaying() ? "" : ` at step ${count(cloud.step[frame])}`;
+    const figure = `${counted(cloud.seeds.length, "seed")} of ${place.path.label}${at}.`;
+    return [figure, remarks.filter(Boolean).join(" ")];
+  },
+});
+
+panels.cost.addLayer((pen) => {
+  const place = isOn("cloud") && placeFor(pen);
+  const now = place && cloudNow(pen.run, place);
+  if (!now) return;
+  const { top, bottom } = pen.box;
+  /** @param {(number | null)[]} costs Null once that many have diverged. */
+  const edge = (costs) =>
+    costs.slice(0, now.frame + 1).map((cost, k) => {
+      const [x, y] = pen.toPixel(...costPoint(now.times[k], cost ?? Number.MAX_VALUE));
+      return /** @type {Pair} */ ([x, clamp(y, top - 9, bottom + 9)]);
+    });
+  const { low, median, high } = now.cloud.band;
+  fillShape(pen, edge(low).concat(edge(high).reverse()), faded(pen.theme.ink, 0.15));
+  polyline(pen, edge(median), faded(pen.theme.ink, 0.7), 1);
+}, 35);

@@ -1,0 +1,89 @@
+/** The principal axes of the surface, and its condition number. */
+
+import { number } from "../core/format.js";
+import { state } from "../core/store.js";
+import { faded } from "../core/theme.js";
+import { label, labelSize, polyline } from "../panels/ink.js";
+import { project } from "../panels/landscape.js";
+import { Feed } from "./feed.js";
+import { addDrawing, dashed, ellipse } from "./ground.js";
+
+const feed = new Feed("curvature", { about: (run) => run.key });
+
+/**
+ * @param {Json} curvature
+ * @returns {import("./notes.js").Note}
+ */
+function describe({ values, condition, standardized_condition: standardized, asked }) {
+  const where = asked.theta ? " here" : "";
+  if (condition === null) {
+    const down = values.at(-1) < -1e-9 * Math.abs(values[0]);
+    const shape = down ? "curves down" : "is flat";
+    return [`J ${shape} in some direction${where},`, "so it has no condition number."];
+  }
+  const meaning =
+    condition < 1.5
+      ? "The bowl is round, so the gradient points at the minimum."
+      : "The steepest axis limits the rate, and the gentlest sets how long the way is.";
+  const better = standardized && standardized < 0.9 * condition;
+  return [
+    `Condition number${where}: ${number(condition, 3)}.`,
+    `${meaning}${better ? ` Standardized, it would be ${number(standardized, 3)}.` : ""}`,
+  ];
+}
+
+addDrawing({
+  key: "curvature",
+  group: "The surface",
+  title: "Curvature",
+  about: "The steep and the gentle axis, whose ratio explains zigzags.",
+  obstacle({ problem }) {
+    const most = state.catalog.limits.curvature_parameters;
+    return problem.parameters.length > most && `It takes up to ${most} parameters.`;
+  },
+  order: 45,
+  feed,
+  swatch: (pen) => pen.theme.ink,
+  draw(pen, { plane, theta }) {
+    const { run, box, theme } = pen;
+    // A linear model curves the same everywhere. Any other is measured where the path is.
+    const follows = run.experiment.model.kind !== "linear";
+    if (follows && !theta().every((value) => Math.abs(value) < 1e30)) {
+      return ["Curvature.", "The path has left for infinity."];
+    }
+    const answer = feed.get(run, { plane, theta: follows ? theta() : undefined });
+    if (!answer) return undefined;
+    const centre = project(/** @type {Plane} */ (plane), answer.theta);
+    const middle = pen.toPixel(...centre);
+    const tip = (/** @type {number[]} */ [dx, dy], times = 1) =>
+      pen.toPixel(centre[0] + times * dx, centre[1] + times * dy);
+    const pixels = (/** @type {number[]} */ axis) =>
+      Math.hypot(tip(axis)[0] - middle[0], tip(axis)[1] - middle[1]);
+
+    // Both axes end on one contour, so their lengths go as 1/√λ.
+    /** @type {number[]} */
+    const bends = answer.plane_values;
+    const floor = 1e-12 * Math.max(...bends.map(Math.abs)) || 1;
+    const unscaled = bends.map((bend, k) =>
+      answer.plane_axes[k].map((/** @type {number} */ v) => v / Math.sqrt(Math.abs(bend) + floor)),
+    );
+    const times =
+      ((follows ? 0.2 : 0.3) * (box.bottom - box.top)) / Math.max(...unscaled.map(pixels));
+    const axes = unscaled.map((axis) => axis.map((/** @type {number} */ v) => v * times));
+    if (bends[1] > 0)
+      polyline(pen, ellipse(pen, centre, axes[0], axes[1]), faded(theme.ink, 0.35), 1);
+    for (const [k, axis] of axes.entries()) {
+      const ends = [tip(axis), tip(axis, -1)].sort((a, b) => a[1] - b[1]);
+      (bends[k] < 0 ? dashed : polyline)(pen, ends, theme.ink, 1.4);
+      const text = `λ = ${number(bends[k], 3)}`;
+      const [across, down] = labelSize(pen, text);
+      const [dx, dy] = [0, 1].map((i) => (ends[0][i] - middle[i]) / pixels(axis));
+      label(pen, [ends[0][0] + dx * (across + 4), ends[0][1] + dy * (down + 4)], text, theme.ink);
+    }
+    const [figure, meaning] = describe(answer);
+    return [
+      figure,
+      `${meaning}${state.landscape?.slice ? " The axes drawn are this slice’s." : ""}`,
+    ];
+  },
+});

@@ -1,0 +1,140 @@
+/** Pinned runs, drawn faintly beside the present one. */
+
+import { post } from "../core/api.js";
+import { sentence } from "../core/format.js";
+import { clock, end, position } from "../core/player.js";
+import { createRun, lastUpTo } from "../core/run.js";
+import { on, state } from "../core/store.js";
+import { faded } from "../core/theme.js";
+import { costPoint } from "../panels/cost.js";
+import { panels } from "../panels/index.js";
+import { dot, polyline } from "../panels/ink.js";
+import { choices, choose } from "./choices.js";
+import { repaintAll } from "./feed.js";
+import { placeFor } from "./ground.js";
+import { setNote } from "./notes.js";
+
+export const MOST_GHOSTS = 3;
+
+/** @typedef {{ key: string, experiment: Experiment, paths: { trace: Trace }[] }} Ghost */
+
+/** @type {WeakMap<Experiment, Ghost | string>} Each pinned run, or why it is not there. */
+const ghosts = new WeakMap();
+
+/** @returns {Experiment[]} */
+export function pinned() {
+  const given = choices().ghosts;
+  const list = Array.isArray(given) ? given : [];
+  return list.filter((ghost) => ghost?.constructor === Object).slice(-MOST_GHOSTS);
+}
+
+/** @param {Run} run The oldest ghost makes room if it has to. */
+export function pin(run) {
+  ghosts.set(run.experiment, run);
+  const others = pinned().filter((ghost) => ghost !== run.experiment);
+  choose({ ghosts: [...others, run.experiment].slice(-MOST_GHOSTS) });
+}
+
+/** @param {Experiment} experiment From a link, which holds no paths. */
+async function summon(experiment) {
+  ghosts.set(experiment, "Running it again…");
+  try {
+    const result = await post("api/runs", experiment);
+    ghosts.set(experiment, { ...createRun({ ...result, budgets: [] }), paths: result.paths });
+  } catch (error) {
+    ghosts.set(experiment, /** @type {Error} */ (error).message);
+  }
+  describe();
+  repaintAll();
+}
+
+/**
+ * What one value had that another has not, such as "learning rate 0.08".
+ * @param {Json} then
+ * @param {Json} now
+ * @returns {string[]}
+ */
+function differences(then, now) {
+  return Object.entries(then).flatMap(([name, value]) => {
+    if (["label", "max_points"].includes(name)) return [];
+    if (JSON.stringify(value) === JSON.stringify(now[name])) return [];
+    if (name === "optimizers") {
+      return value.flatMap((/** @type {Json} */ old, /** @type {number} */ i) =>
+        now[name][i]
+          ? differences(old, now[name][i]).map((text) => `${old.label}’s ${text}`)
+          : [old.label],
+      );
+    }
+    const words = sentence(name).toLowerCase();
+    if (value?.kind && value.kind !== now[name]?.kind) return [`${words} ${value.kind}`];
+    if (value?.kind) return differences(value, now[name]);
+    return [value instanceof Object ? `other ${words}` : `${words} ${value ?? "unset"}`];
+  });
+}
+
+/**
+ * @param {Ghost} ghost
+ * @param {Run} run
+ */
+const sharesPlane = (ghost, run) =>
+  ghost.paths[0].trace.theta[0]?.length === run.problem.parameters.length &&
+  ghost.experiment.model.kind === run.experiment.model.kind &&
+  ghost.experiment.standardize === run.experiment.standardize;
+
+function describe() {
+  const { run } = state;
+  for (let n = 0; run && n < MOST_GHOSTS; n++) {
+    const experiment = pinned()[n];
+    if (experiment && !ghosts.has(experiment)) summon(experiment);
+    const ghost = ghosts.get(experiment);
+    let words = typeof ghost === "string" ? ghost : "";
+    if (typeof ghost === "object") {
+      const changes = differences(ghost.experiment, run.experiment).slice(0, 4);
+      words = changes.length
+        ? `${changes.join(", ")}.`
+        : "the same as now. Change one thing to compare.";
+      if (!sharesPlane(ghost, run))
+        words += " Its θ means something else, so its path is not drawn.";
+    }
+    setNote(`ghost-${n}`, ghost ? ["Pinned, in grey:", words] : undefined, "var(--dot)");
+  }
+}
+on(["view", "run"], describe);
+
+/**
+ * Draws each ghost's paths up to the playhead, or whole once that is at the end.
+ * @param {Pen} pen
+ * @param {(ghost: Ghost) => boolean} suits
+ * @param {(trace: Trace, k: number, time: number) => Pair} pixelOf
+ */
+function drawGhosts(pen, suits, pixelOf) {
+  for (const ghost of pinned().map((experiment) => ghosts.get(experiment))) {
+    if (typeof ghost !== "object" || !suits(ghost)) continue;
+    for (const [i, { trace }] of ghost.paths.entries()) {
+      const times = clock() === "steps" ? trace.step : trace.examples;
+      const last = position() >= end() ? times.length - 1 : lastUpTo(times, position());
+      const points = times.slice(0, last + 1).map((time, k) => pixelOf(trace, k, time));
+      const color = faded(pen.theme.muted, 0.55);
+      for (let from = 0; from < last; from += 24)
+        polyline(pen, points.slice(from, from + 25), color, 1.4);
+      if (last >= 0) dot(pen, points[last], 4, pen.theme.panel, faded(pen.theme.paths[i], 0.8));
+    }
+  }
+}
+
+panels.contours.addLayer((pen) => {
+  const place = pinned().length > 0 && placeFor(pen);
+  if (!place) return;
+  const suits = (/** @type {Ghost} */ ghost) => sharesPlane(ghost, pen.run);
+  drawGhosts(pen, suits, (trace, k) => place.pixel(trace.theta[k]));
+}, 48);
+
+panels.cost.addLayer((pen) => {
+  // Standardizing changes what θ means, but not what J does.
+  const summary = (/** @type {Experiment} */ { data, model, cost, penalty, holdout }) =>
+    JSON.stringify([data, model, cost, penalty, holdout]);
+  const suits = (/** @type {Ghost} */ { key, experiment }) =>
+    key === pen.run.key ||
+    (!experiment.penalty && summary(experiment) === summary(pen.run.experiment));
+  drawGhosts(pen, suits, (trace, k, time) => pen.toPixel(...costPoint(time, trace.cost[k])));
+}, 48);

@@ -1,0 +1,48 @@
+/** The caption under the panels: the explained step, and a line for each overlay that is on. */
+
+import { byId, fill, h } from "../core/dom.js";
+
+/** @typedef {[figure: string, meaning?: string]} Note A projector shows only the first half. */
+
+const list = h("div", { class: "overlay-notes" });
+export const caption = h("div", { id: "overlay-caption" }, list);
+
+// A phone stacks its panels, and there the words belong right under the contours.
+const stacked = matchMedia("(max-width: 860px), (max-height: 480px)");
+function place() {
+  const projecting = document.documentElement.classList.contains("projector");
+  const home = byId(stacked.matches && !projecting ? "panels" : "caption");
+  if (caption.parentElement !== home) home.append(caption);
+  list.style.minHeight = "";
+}
+place();
+addEventListener("resize", place);
+new MutationObserver(place).observe(document.documentElement, { attributeFilter: ["class"] });
+
+// The panels are drawn again whenever the caption changes height, so changing words only grow it.
+new ResizeObserver(([{ contentRect }]) => {
+  list.style.minHeight = `${contentRect.height}px`;
+}).observe(list);
+
+/** @type {Map<string, { line: HTMLElement, text: string }>} */
+const notes = new Map();
+
+/**
+ * @param {string} key
+ * @param {Note | undefined} note Undefined removes it.
+ * @param {string} [color] Of the drawing that it is about.
+ */
+export function setNote(key, note, color) {
+  const shown = notes.get(key);
+  if (!note) {
+    shown?.line.remove();
+    if (notes.delete(key)) list.style.minHeight = "";
+    return;
+  }
+  const text = [...note, color].join();
+  if (shown?.text === text) return;
+  const line = shown?.line ?? list.appendChild(h("p", { "data-overlay": key }));
+  line.style.setProperty("--swatch", color ?? "");
+  fill(line, h("b", {}, note[0]), " ", h("span", {}, note[1]));
+  notes.set(key, { line, text });
+}

@@ -1,0 +1,176 @@
+/** A map of learning rate against batch size, in the place of the 3D surface. */
+
+import { editOptimizer } from "../controls/optimizer.js";
+import { fill, h, setText } from "../core/dom.js";
+import { clamp, count, counted } from "../core/format.js";
+import { on, state } from "../core/store.js";
+import { extent } from "../panels/axes.js";
+import { panels } from "../panels/index.js";
+import { addOverlay, choose, isOn, needsData, subject } from "./choices.js";
+import { Feed } from "./feed.js";
+
+addOverlay({
+  key: "sweep",
+  group: "Many runs",
+  title: "Sweep",
+  about: "A map of learning rate against batch size. Click a cell to run it.",
+  obstacle(run, i) {
+    const { kind } = run.experiment.optimizers[i].rule;
+    const rule = state.catalog.rules.find((/** @type {Json} */ entry) => entry.kind === kind);
+    return needsData(run) || (rule.full_batch_only && `${rule.title} takes only whole batches.`);
+  },
+});
+
+/** Running a cell changes only what the map already covers. */
+const feed = new Feed("sweep", {
+  arrived: update,
+  about(run) {
+    const { start, seed, optimizers } = run.experiment;
+    const { rule, schedule, order, random_rate, average_from } = optimizers[subject(run)];
+    return JSON.stringify([run.key, start, seed, rule, schedule, order, random_rate, average_from]);
+  },
+});
+
+const map = h("div", { class: "sweep-map", role: "group", onkeydown: moveFocus });
+map.ariaLabel = "Learning rate against batch size";
+const [legend, reading] = [h("p", { class: "sweep-legend" }), h("p", { class: "sweep-reading" })];
+const body = h("div", { id: "sweep", hidden: true }, map, legend, reading);
+const title = h("h2", { class: "sweep-title", hidden: true });
+panels.surface.title.before(title);
+panels.surface.element.append(body);
+
+/** @type {Json | undefined} */
+let drawn;
+/** @type {HTMLButtonElement[][]} By batch size, then by rate. */
+let cells = [];
+
+/** @param {number} share From the fewest examples, 0, to the most, 1. */
+const shade = (share) =>
+  `color-mix(in oklch, var(--sweep-slow) ${100 * share}%, var(--sweep-fast))`;
+
+/** @param {KeyboardEvent} event */
+function moveFocus(event) {
+  const way = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [1, 0], ArrowDown: [-1, 0] }[
+    event.key
+  ];
+  const target = /** @type {HTMLButtonElement} */ (event.target);
+  const b = cells.findIndex((row) => row.includes(target));
+  if (!way || b < 0) return;
+  event.preventDefault();
+  cells[b + way[0]]?.[cells[b].indexOf(target) + way[1]]?.focus();
+}
+
+/**
+ * @param {Json} sweep
+ * @param {number} b
+ * @param {number} r
+ */
+function runCell({ asked, batch_sizes, learning_rates, rows, epochs }, b, r) {
+  const run = /** @type {Run} */ (state.run);
+  const size = batch_sizes[b];
+  const steps = clamp(
+    2 * Math.ceil((drawn?.examples[b][r] ?? 0) / size),
+    0,
+    epochs * Math.ceil(rows / size),
+  );
+  const batch_size = size >= run.rows ? "all" : size;
+  // A new batch size could otherwise make another optimizer the one that is explained.
+  choose({ path: asked.optimizer });
+  const fields = { batch_size, learning_rate: learning_rates[r], rate_changes: [] };
+  const longer = steps > run.paths[asked.optimizer].budget.steps && { steps, epochs: undefined };
+  editOptimizer(asked.optimizer, { ...fields, ...longer }, { playback: "end" });
+}
+
+/** @param {Json} sweep */
+function build(sweep) {
+  /** @type {{ learning_rates: number[], batch_sizes: number[] }} */
+  const { learning_rates: rates, batch_sizes: sizes } = /** @type {any} */ (sweep);
+  const [fewest, most] = extent(sweep.examples.flat());
+  const summary = ["Near is 99% of the way from the start’s J to the lowest.", ...sweep.notes].join(
+    " ",
+  );
+  cells = sizes.map((size, b) =>
+    rates.map((rate, r) => {
+      const [examples, diverged] = [sweep.examples[b][r], sweep.diverged[b][r]];
+      let outcome = diverged ? "diverges" : `not near after ${sweep.epochs} passes`;
+      if (examples !== null) outcome = `near after ${counted(examples, "example")}`;
+      const words = `α = ${rate}, batches of ${count(size)}: ${outcome}`;
+      const share = Math.log(examples / fewest) / Math.log(most / fewest);
+      const say = () => setText(reading, words);
+      return h("button", {
+        class: diverged ? "diverged" : examples === fewest && "best",
+        style: examples !== null && `background: ${shade(share || 0)}`,
+        "aria-label": words,
+        tabindex: -1,
+        onclick: () => runCell(sweep, b, r),
+        onpointerenter: say,
+        onfocus: say,
+      });
+    }),
+  );
+  const ticks = rates.flatMap((rate, r) =>
+    r % 6 === 2
+      ? [h("span", { class: "tick", style: `grid-column: ${r + 1} / span 5` }, rate)]
+      : [],
+  );
+  map.style.cssText = `--rates: ${rates.length}; --sizes: ${sizes.length}`;
+  map.onpointerleave = () => setText(reading, summary);
+  fill(
+    map,
+    h("span", { class: "y-title" }, "batch size"),
+    cells.map((row, b) => [h("span", { class: "size" }, count(sizes[b])), row]).reverse(),
+    ticks,
+    h("span", { class: "x-title" }, "learning rate α"),
+  );
+  const key = (/** @type {string} */ kind, /** @type {string} */ text) =>
+    h("span", {}, h("i", { class: kind }), text);
+  const arrives = sweep.examples.flat().some((/** @type {unknown} */ n) => n !== null);
+  fill(
+    legend,
+    arrives && h("span", {}, count(fewest), h("i", { class: "ramp" }), count(most)),
+    key("slow", "too slow"),
+    key("diverged", "diverges"),
+  );
+  setText(reading, summary);
+}
+
+/**
+ * Rings the cell nearest to the optimizer as it stands, which is also where Tab enters the map.
+ * @param {Json} sweep
+ * @param {Run} run
+ */
+function markCurrent({ asked, learning_rates, batch_sizes }, run) {
+  /** @type {(values: number[], wanted: number) => number} */
+  const nearest = (values, wanted) => {
+    const gaps = values.map((value) => Math.abs(Math.log(value / wanted)));
+    return gaps.indexOf(Math.min(...gaps));
+  };
+  const b = nearest(batch_sizes, run.paths[asked.optimizer].budget.batch_rows);
+  const r = nearest(learning_rates, run.experiment.optimizers[asked.optimizer].learning_rate ?? 1);
+  for (const cell of cells.flat()) {
+    cell.ariaCurrent = cell === cells[b][r] ? "true" : null;
+    cell.tabIndex = cell === cells[b][r] ? 0 : -1;
+  }
+}
+
+function update() {
+  const { run } = state;
+  const shown = run !== null && isOn("sweep");
+  body.hidden = title.hidden = !shown;
+  panels.surface.element.classList.toggle("sweeping", shown);
+  if (!webGL) panels.surface.element.hidden = !shown;
+  if (!shown) return;
+  const optimizer = subject(run);
+  setText(title, `Examples that ${run.paths[optimizer].label} needs to get near`);
+  const sweep = feed.get(run, { optimizer });
+  body.classList.toggle("stale", feed.busy);
+  if (!sweep) {
+    for (const part of [map, legend]) fill(part);
+    setText(reading, feed.error || "Working it out…");
+  } else if (sweep !== drawn) build(sweep);
+  drawn = sweep;
+  if (sweep) markCurrent(sweep, run);
+}
+
+const webGL = !panels.surface.element.hidden;
+on(["run", "done", "view"], update);

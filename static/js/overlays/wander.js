@@ -1,0 +1,86 @@
+/** The region that the theory says SGD will wander in, and how much of a long run falls in it. */
+
+import { number } from "../core/format.js";
+import { faded } from "../core/theme.js";
+import { polyline } from "../panels/ink.js";
+import { project } from "../panels/landscape.js";
+import { isPlain, readsEverything } from "./choices.js";
+import { Feed } from "./feed.js";
+import { addDrawing, dashed, ellipse, fillShape, percent } from "./ground.js";
+
+/** The radius that holds 95% of a two-dimensional standard Gaussian. */
+const RADIUS = Math.sqrt(-2 * Math.log(0.05));
+const feed = new Feed("theory");
+
+/**
+ * @param {Pen} pen
+ * @param {Plane} plane
+ * @param {{ center: number[], covariance: number[][] }} wander
+ */
+function regionOf(pen, plane, { center, covariance }) {
+  /** @type {(a: number[], b: number[]) => number} aᵀΣb */
+  const along = (a, b) =>
+    covariance.reduce((sum, row, i) => sum + a[i] * row.reduce((s, c, j) => s + c * b[j], 0), 0);
+  // The columns of a Cholesky factor are two radii of the ellipse.
+  const across = Math.sqrt(along(plane.u, plane.u));
+  const lean = along(plane.u, plane.v) / across || 0;
+  const up = Math.sqrt(Math.max(along(plane.v, plane.v) - lean ** 2, 0));
+  return ellipse(pen, project(plane, center), [RADIUS * across, RADIUS * lean], [0, RADIUS * up]);
+}
+
+/**
+ * @param {Json} theory Of one path.
+ * @returns {import("./notes.js").Note}
+ */
+function describe({ label, wander, reason }) {
+  if (!wander) return [`No prediction for ${label}.`, reason];
+  const { measured, notes, center } = wander;
+  if (!measured) return [`${label}’s predicted 95% region.`, notes.at(-1)];
+  const inside = `${percent(measured.inside, 1)} of a long run`;
+  const shape = center.length > 2 ? `${center.length}-dimensional Gaussian` : "Gaussian";
+  const variance = `${number(measured.variance_ratio, 2)} times the predicted variance`;
+  const ordered = notes.some((/** @type {string} */ note) => note.includes("drawn at random"));
+  const why = measured.variance_ratio < 1 ? "Whole passes wander less" : "This order wanders more";
+  return [
+    `Predicted: 95% inside. Measured: ${inside}.`,
+    ordered
+      ? `A ${shape} estimate for examples drawn at random. ${why}: ${variance}.`
+      : `A ${shape} estimate. ${label} has ${variance}. ${notes.join(" ")}`,
+  ];
+}
+
+addDrawing({
+  key: "wander",
+  group: "Theory",
+  title: "Predicted wandering",
+  about: "The ellipse that SGD should stay in 95% of the time.",
+  obstacle(run) {
+    if (run.experiment.model.kind !== "linear") return "The theory is for linear regression.";
+    const suits = (/** @type {Optimizer} */ { schedule, random_rate }, /** @type {number} */ i) =>
+      isPlain(run, i) && !readsEverything(run, i) && schedule.kind === "constant" && !random_rate;
+    const some = run.experiment.optimizers.some(suits);
+    return !some && "It needs plain descent on small batches, at a constant rate.";
+  },
+  order: 56,
+  feed,
+  magnified: true,
+  draw(pen, { optimizer, plane }) {
+    /** @type {Json[] | undefined} */
+    const paths = feed.get(pen.run, {})?.paths;
+    if (!paths?.[optimizer]) return undefined;
+    const { theme } = pen;
+    for (const [i, { wander }] of paths.entries()) {
+      if (wander?.center.length !== plane.u.length) continue;
+      const region = regionOf(pen, /** @type {Plane} */ (plane), wander);
+      fillShape(pen, region, faded(theme.paths[i], 0.07));
+      polyline(pen, region, faded(theme.panel, 0.85), 4);
+      polyline(pen, region, theme.paths[i], 1.6);
+      dashed(pen, region, theme.ink, 1.6);
+    }
+    return describe(
+      paths[optimizer].wander
+        ? paths[optimizer]
+        : (paths.find((path) => path.wander) ?? paths[optimizer]),
+    );
+  },
+});
