@@ -1,6 +1,7 @@
 """Each built-in lesson is run, and its claim and the numbers in its text are checked."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -93,14 +94,15 @@ def scaling(scene):
 def one_example(scene):
     [path], (x, y) = scene.paths(), scene.data()
     trail, rate = path["trail"], scene.experiment["optimizers"][0]["learning_rate"]
-    for here, there in zip(trail, trail[1:], strict=False):
+    for here, there in pairwise(trail):
         each = here - rate * (x @ here - y)[:, None] * x
         [i] = np.flatnonzero(np.isclose(each, there, rtol=0, atol=1e-12).all(axis=1))
         assert abs(x[i] @ there - y[i]) < abs(x[i] @ here - y[i])
     costs = scene.costs(trail)
     rises = (np.diff(costs) > 0).sum()
-    assert 5 < rises < path["steps"] / 2 and costs[20] < costs[0] / 5
-    assert f"J rose on {rises} of" in scene.text and f"to {costs[20]:.3g} on" in scene.text
+    assert 5 < rises < path["steps"] / 2 and costs[10] < costs[0] / 5
+    assert costs[-1] > costs[-2]
+    assert f"J rose on {rises} of" in scene.text and f"to {costs[10]:.3g} on" in scene.text
     assert "uphill" in scene.right_choice
 
 

@@ -4,11 +4,11 @@ import { loadStyles } from "../core/dom.js";
 import { addKey } from "../core/keys.js";
 import { leaveOutOfAddress, openFirst } from "../core/link.js";
 import { addMenuSection } from "../ui/menus.js";
-import { notify, notifyError } from "../ui/notices.js";
+import { notify } from "../ui/notices.js";
 import { lessonList, ownLessonItems } from "./menu.js";
 import "./projector.js";
 import { advance, onLesson, openLesson, script } from "./script.js";
-import { fetchServed, shelf } from "./shelf.js";
+import { listed, shelf } from "./shelf.js";
 
 loadStyles(new URL("lessons.css", import.meta.url));
 loadStyles(new URL("projector.css", import.meta.url));
@@ -27,11 +27,10 @@ addKey({ keys: ["PageUp"], label: "Back in the lesson", when: inLesson, run: () 
 /** The visitor's own lessons are marked, since their links work only in this browser. */
 const nameOf = (/** @type {Lesson} */ { id, course }) => (course ? id : `own:${id}`);
 
-const served = fetchServed().catch(notifyError);
 const linked = new URLSearchParams(location.search).get("lesson");
 if (linked !== null) {
   openFirst(async () => {
-    await served;
+    await listed;
     const lesson = [...shelf.served, ...shelf.own].find((other) => nameOf(other) === linked);
     if (lesson) return openLesson(lesson);
     const why = linked.startsWith("own:")

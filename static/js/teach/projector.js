@@ -10,7 +10,7 @@ import { addHeaderButton } from "../ui/menus.js";
 import { attachPopover } from "../ui/popups.js";
 import { lessonList } from "./menu.js";
 import { advance, onLesson, openLesson, script } from "./script.js";
-import { shelf } from "./shelf.js";
+import { listed, shelf } from "./shelf.js";
 import { projectorSlot } from "./slot.js";
 import { controls, fitWords, headline, stage } from "./stage.js";
 
@@ -26,6 +26,7 @@ const readout = h("span", { class: "projector-readout" });
 const bar = h(
   "section",
   { id: "projector-bar", "aria-label": "Projector" },
+  h("h1", { class: "unseen" }, "Descent Lab"),
   menuButton,
   playButton,
   readout,
@@ -79,7 +80,7 @@ function click(direction) {
   if (root.classList.contains("blank")) root.classList.remove("blank");
   else if (script.lesson) advance(direction);
   else if (direction < 0) player.cue("start");
-  else if (untouched && shelf.served.length) openLesson(shelf.served[0]);
+  else if (untouched) listed.then(() => shelf.served.length && openLesson(shelf.served[0]));
   else player.toggle();
 }
 

@@ -2,6 +2,7 @@
 
 import { get, request } from "../core/api.js";
 import { kept } from "../rooms/room.js";
+import { notifyError } from "../ui/notices.js";
 
 const store = kept("localStorage", "lessons");
 
@@ -20,6 +21,9 @@ export async function fetchServed() {
   const known = new Map(shelf.served.map((lesson) => [JSON.stringify(lesson), lesson]));
   shelf.served = fresh.map((lesson) => known.get(JSON.stringify(lesson)) ?? lesson);
 }
+
+/** Settles once the list has first arrived. */
+export const listed = fetchServed().catch(notifyError);
 
 /** @param {Lesson} lesson The lessons that it is given with, in order. */
 export function courseOf(lesson) {
