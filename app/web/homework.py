@@ -1,9 +1,9 @@
 """The route that checks a student's iterates."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from fastapi import Request, Response
-from pydantic import AllowInfNan, Field, StrictInt, StrictStr
+from pydantic import AllowInfNan, Field
 
 from app import limits
 from app.experiments.fields import one_of
@@ -12,33 +12,22 @@ from app.web.answering import About, answer, json_router
 
 router = json_router("Homework")
 
-if TYPE_CHECKING:
-    Iterates = str | list[list[float | None]]
-    Chosen = int | str
-else:
-    # Code that has gone wrong overflows, and that is worth marking too.
-    _Row = Annotated[
-        list[Annotated[float, AllowInfNan()] | None], Field(min_length=1, fail_fast=True)
-    ]
-    Iterates = Annotated[
-        object,
-        one_of(
-            {
-                "str": Annotated[str, Field(max_length=limits.HOMEWORK_LENGTH)],
-                "list": Annotated[list[_Row], Field(min_length=1, fail_fast=True)],
-            },
-            lambda value: type(value).__name__,
-            "Give a list with one θ for each step, or the text that your code printed",
-        ),
-    ]
-    Chosen = Annotated[
-        object,
-        one_of(
-            {"int": StrictInt, "str": StrictStr},
-            lambda value: type(value).__name__,
-            "Give an optimizer's number or its label",
-        ),
-    ]
+
+def _type(value: object) -> str:
+    return type(value).__name__
+
+
+# Code that has gone wrong overflows, and that is worth marking too.
+_Row = Annotated[list[Annotated[float, AllowInfNan()] | None], Field(min_length=1, fail_fast=True)]
+_FORMS = {
+    "str": Annotated[str, Field(max_length=limits.HOMEWORK_LENGTH)],
+    "list": Annotated[list[_Row], Field(min_length=1, fail_fast=True)],
+}
+Iterates = Annotated[
+    str | list[list[float | None]],
+    one_of(_FORMS, _type, "Give a list with one θ for each step, or the text that you printed"),
+]
+Chosen = Annotated[int | str, one_of({"int": int, "str": str}, _type, "Give a number or a label")]
 
 
 class Homework(About):

@@ -115,15 +115,14 @@ def test_names_stay_text(visit):
 
 def test_images_hold_the_paths(visit):
     lab = visit().rest()
-    orange, svg = lab.read("""(async () => {
-      const { panelPainter, panelSvg } = await import("./static/js/panels/image.js");
+    orange = lab.read("""(async () => {
+      const { panelPainter } = await import("./static/js/panels/image.js");
       const canvas = (await panelPainter(panels.surface, 1))();
       const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
       const orange = data.filter((red, k) => k % 4 === 0 && red > 190 && data[k + 2] < 60);
-      return [orange.length, await panelSvg(panels.contours)];
+      return orange.length;
     })()""")
     assert orange > 200
-    assert svg.startswith("<svg") and svg.count('class="js-line"') >= 2
 
 
 def test_a_path_that_walks_into_a_hole_stays_in_the_frame(visit):

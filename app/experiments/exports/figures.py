@@ -26,7 +26,7 @@ def text(words: str) -> str:
 
 
 def axis(title: str, **more: Any) -> Figure:
-    look = {"gridcolor": GRID, "zeroline": False, "automargin": True, "exponentformat": "power"}
+    look = {"gridcolor": GRID, "zeroline": False, "automargin": True, "exponentformat": "SI"}
     return {"title": {"text": text(title)}, **look, **more}
 
 
@@ -36,6 +36,7 @@ def figure(traces: list[Figure], **layout: Any) -> Figure:
         "margin": {"l": 60, "r": 20, "t": 30, "b": 50},
         "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
         "hovermode": "closest",
+        "showlegend": True,
     }
     return {"data": traces, "layout": look | layout}
 
@@ -48,14 +49,16 @@ def dots(x: Any, y: Any, **marker: Any) -> Figure:
 class Figures:
     def __init__(self, setup: Setup, result: Result) -> None:
         self.setup, self.result = setup, result
-        self.paths = list(zip(result.paths, COLOURS, strict=False))
+        # The smallest batches go underneath, since their scribble would hide the other paths.
+        coloured = zip(result.paths, COLOURS, strict=False)
+        self.paths = sorted(coloured, key=lambda pair: pair[0].examples / (pair[0].steps or 1))
         # A path that diverged would shrink all else to a dot, so only its first steps are framed.
         self.framed = [
             slice(None if path.status != "diverged" else self._steps_near(path))
-            for path in result.paths
+            for path, _ in self.paths
         ]
-        pairs = zip(result.paths, self.framed, strict=True)
-        thetas = np.vstack([path.trace.theta[part] for path, part in pairs])
+        pairs = zip(self.paths, self.framed, strict=True)
+        thetas = np.vstack([path.trace.theta[part] for (path, _), part in pairs])
         best = min(result.paths, key=lambda path: (path.status == "diverged", path.cost))
         some = np.vstack([thetas[spread(len(thetas), 400)], best.trace.theta[self._last(best)]])
         self.plane = views.choose_plane(setup, "principal", some.tolist())
@@ -122,11 +125,11 @@ class Figures:
             solid = {"type": "scatter3d", "z": path.trace.cost[part]}
             traces.append(self.walk(path, colour, x, y, 5) | solid)
         scene = {
-            "xaxis": axis(self.plane.labels[0]),
-            "yaxis": axis(self.plane.labels[1]),
-            "zaxis": axis("J"),
+            "xaxis": axis(self.plane.labels[0].replace(" principal", ""), nticks=5),
+            "yaxis": axis(self.plane.labels[1].replace(" principal", ""), nticks=5),
+            "zaxis": axis("J", nticks=4),
             "aspectratio": {"x": 1, "y": 1, "z": 0.6},
-            "camera": {"eye": {"x": 0.95, "y": -1.25, "z": 0.75}, "center": {"z": -0.17}},
+            "camera": {"eye": {"x": 0.95, "y": -1.3, "z": 0.7}, "center": {"z": -0.24}},
         }
         return figure(traces, scene=scene, margin={"l": 0, "r": 0, "t": 30, "b": 0})
 
@@ -147,17 +150,21 @@ class Figures:
         traces, costs = [], []
         for (path, colour), part in zip(self.paths, self.framed, strict=True):
             trace = path.trace
-            traces.append(self.walk(path, colour, trace.examples, trace.cost))
+            read = np.maximum(trace.examples, 0.5)  # A log axis has no zero for the start.
+            traces.append(self.walk(path, colour, read, trace.cost))
+            if path.examples > path.steps:  # θ stands still while a batch is read.
+                traces[-1]["line"]["shape"] = "hv"
             costs.append(trace.cost[part])
             if trace.held_out_cost is not None:
-                held_out = self.line(path, colour, trace.examples, trace.held_out_cost)
-                held_out["line"]["dash"] = "dot"
+                held_out = self.line(path, colour, read, trace.held_out_cost)
+                held_out["line"] = traces[-1]["line"] | {"dash": "dot"}
                 traces.append(held_out | {"name": f"{held_out['name']}, held out"})
         shown = np.concatenate(costs)
-        height = axis("J", type="log" if 0 < 100 * shown.min() < shown.max() else "linear")
+        steep = 0 < 100 * shown.min() < shown.max()
+        height = axis("J", type="log", dtick=1) if steep else axis("J")
         if any(path.status == "diverged" for path in self.result.paths):
             ends = np.array([shown.min(), shown.max()])
-            ends = np.log10(ends) if height["type"] == "log" else ends
+            ends = np.log10(ends) if steep else ends
             height["range"] = ends + np.array([-0.05, 0.05]) * (np.ptp(ends) or 1)
         clock = "steps" if self.result.problem.task == "surface" else "examples read"
         return figure(traces, xaxis=axis(clock, type="log", dtick=1), yaxis=height)
@@ -173,7 +180,9 @@ class Figures:
 
         x, names = sample.x, [*problem.x_names, problem.y_name]
         across = np.linspace(x.min(axis=0), x.max(axis=0), 200 if x.shape[1] == 1 else 70).T.copy()
-        if x.shape[1] == 1:
+        if not fits:
+            traces, names = [dots(x[:, 0].tolist(), sample.y)], [names[0], names[-1]]
+        elif x.shape[1] == 1:
             traces = [dots(x[:, 0].tolist(), sample.y)]
             traces += [self.line(*fit, across[0], h, 2.5) for fit, h in predict(across.T)]
         elif x.shape[1] == 2 and problem.task == "classes":

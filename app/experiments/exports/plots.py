@@ -28,7 +28,9 @@ def plots_page(setup: Setup, result: Result) -> str:
     if problem.task == "surface":
         about = setup.problem.surface.title if setup.problem.surface else "A typed surface"
     return Template(PAGE.read_text("utf-8")).substitute(
-        title=escape(" against ".join(path.label for path in result.paths)),
+        title=escape(
+            (" against " if len(paths) == 2 else ", ").join(p.label for p in result.paths)
+        ),
         about=escape(" ".join([f"{about}.", *problem.notes])),
         paths="".join(paths),
         panels="".join(panels),

@@ -93,15 +93,10 @@ def _wrong_lengths(setup: Setup, plan: Plan) -> Iterator[Mistake]:
         "mse": " This cost is (1/m) Σ (h − y)², whose gradient is (2/m) Σ (h − y) x.",
     }.get(cost or "", "")
     for factor, size in ((2, "twice"), (0.5, "half")):
-        advice = f"There is a factor of two: your gradient is {size} the right one.{about}"
-        yield _scaled("factor_of_two", advice, factor)
+        advice = f"a factor of two: your gradient is {size} the right one.{about}"
+        yield _scaled("factor_of_two", f"There is {advice}", factor)
         if plan.batch > 1:
-            yield _scaled(
-                "missing_mean",
-                f"{summed} {advice.replace('There is', 'There is also')}",
-                factor,
-                plan,
-            )
+            yield _scaled("missing_mean", f"{summed} There is also {advice}", factor, plan)
     if plan.batch < rows:
         advice = f"You divide by all {rows:,} rows. Divide by the number of rows in the batch."
         yield _scaled("wrong_mean", advice, 1 / rows, plan)

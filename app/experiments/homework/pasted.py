@@ -52,7 +52,7 @@ def read_text(text: str) -> tuple[list[list[str]], list[str]]:
 
 
 def _split(found: list[Found], deepest: int) -> list[list[Found]]:
-    """Rows end wherever the text comes nearest to the surface: at line ends, or between brackets."""
+    """Rows end wherever the text is least deep: at the ends of lines, or between brackets."""
     cut = min((number.dip for number in found[1:]), default=deepest)
     firsts = [n for n, number in enumerate(found) if n == 0 or number.dip == cut < deepest]
     return [found[first:last] for first, last in pairwise([*firsts, len(found)])]

@@ -4,20 +4,6 @@ import { h } from "../core/dom.js";
 import { sizeCanvas } from "./panel.js";
 
 /**
- * @param {import("./panel.js").Panel} panel
- * @param {Json[]} traces
- * @param {Json} options
- * @returns {Promise<string>} A data URL.
- */
-function render({ figure, width, height }, traces, { layout, ...options }) {
-  const data = figure?.traces.concat(traces);
-  return Plotly.toImage(
-    { data, layout: { ...figure?.layout, ...layout } },
-    { width, height, ...options },
-  );
-}
-
-/**
  * Returns a function that draws the panel as it then stands, quickly enough for each frame of a
  * video. Only the backdrop is fixed at this moment. The panel must be on screen.
  * @param {import("./panel.js").Panel} panel
@@ -25,7 +11,9 @@ function render({ figure, width, height }, traces, { layout, ...options }) {
  */
 export async function panelPainter(panel, scale = 2) {
   await panel.refresh();
-  const backdrop = h("img", { src: await render(panel, [], { format: "png", scale }) });
+  const { figure, width, height } = panel;
+  const plot = { data: figure?.traces, layout: figure?.layout };
+  const backdrop = h("img", { src: await Plotly.toImage(plot, { width, height, scale }) });
   await backdrop.decode();
   const ctx = /** @type {CanvasRenderingContext2D} */ (h("canvas").getContext("2d"));
   return () => {
@@ -34,15 +22,4 @@ export async function panelPainter(panel, scale = 2) {
     panel.paintOn(ctx, true);
     return ctx.canvas;
   };
-}
-
-/**
- * A flat panel as SVG text. It has the paths and a legend, but no canvas layers.
- * @param {import("./panel.js").Panel} panel
- */
-export async function panelSvg(panel) {
-  await panel.refresh();
-  const layout = { showlegend: true, legend: { x: 1, xanchor: "right", y: 1 } };
-  const url = await render(panel, panel.pathTraces(), { format: "svg", layout });
-  return decodeURIComponent(url.slice(url.indexOf(",") + 1));
 }

@@ -1,0 +1,107 @@
+/** "Check my homework": the task as a student's code must do it, and a place to paste the result. */
+
+import { post } from "../core/api.js";
+import { catalogEntry } from "../core/catalog.js";
+import { download, fill, h, setText } from "../core/dom.js";
+import { counted } from "../core/format.js";
+import { cue } from "../core/player.js";
+import { startOf } from "../core/run.js";
+import { state } from "../core/store.js";
+import { openDialog } from "../ui/popups.js";
+import { showMarked } from "./marked.js";
+
+/** @type {Json} */
+const COSTS = {
+  half_mse: "J = (1/2m) Σ (h − y)²",
+  mse: "J = (1/m) Σ (h − y)²",
+  log_loss: "J = −(1/m) Σ (y log h + (1 − y) log(1 − h))",
+};
+const EXAMPLE = "Paste θ after each step, as your code printed it:\n[0.    0.  ]\n[0.41  0.95]\n…";
+
+/** What was last sent, so that a student can come back to it. */
+const last = { text: "", optimizer: 0 };
+
+/**
+ * @param {Run} run
+ * @param {number} index
+ */
+function task(run, index) {
+  const { cost, standardize, penalty, optimizers } = run.experiment;
+  const { rule, schedule, learning_rate, order } = optimizers[index];
+  const { batch_rows, steps_per_epoch } = run.paths[index].budget;
+  const start = startOf(run) ?? [];
+  const reading = catalogEntry("orders", order).title;
+  const batches = `${counted(batch_rows, "row")} a step, ${reading.toLowerCase()}`;
+  const choice = (
+    /** @type {"rules" | "schedules"} */ list,
+    /** @type {Json} */ { kind, ...settings },
+  ) => [
+    catalogEntry(list, kind)?.formula,
+    ...Object.entries(settings).map((pair) => pair.join(" = ")),
+  ];
+  const lines = {
+    Cost: cost && COSTS[cost] + (penalty ? `, plus ${penalty.kind} at ${penalty.strength}` : ""),
+    Rule: [...choice("rules", rule), `α = ${learning_rate}`].join(", "),
+    Schedule: schedule.kind !== "constant" && choice("schedules", schedule).join(", "),
+    Rows: cost && (steps_per_epoch > 1 ? batches : `All ${counted(run.rows, "row")} at every step`),
+    Scaling: standardize && "x is standardized first",
+    Start: `θ = (${start.slice(0, 12).join(", ")}${start.length > 12 ? ", …" : ""})`,
+  };
+  return Object.entries(lines).map(([name, text]) =>
+    text ? [h("dt", {}, name), h("dd", {}, text)] : null,
+  );
+}
+
+/** @param {Run} run Saves the rows that it trains on, in their own units, with y last. */
+async function saveData({ experiment, rows, problem }) {
+  /** @type {Sample} */
+  const sample = await post("api/sample", { experiment, size: rows + problem.held_out_rows });
+  const names = problem.x_names.map((_, j, all) => (all.length > 1 ? `x${j + 1}` : "x"));
+  const table = sample.x.map((x, i) => [...x, sample.y[i]]).filter((_, i) => !sample.held_out[i]);
+  download(new Blob([[[...names, "y"], ...table, []].join("\n")]), "data.csv");
+}
+
+export function openHomework() {
+  const { run } = state;
+  if (!run) return;
+  const fault = h("p", { class: "mistake", role: "alert" });
+  const showFault = (/** @type {Error} */ error) => setText(fault, error.message);
+  const about = h("dl", { class: "glossary" });
+  const describe = () => fill(about, task(run, optimizer.selectedIndex));
+  const optimizer = h(
+    "select",
+    { onchange: describe },
+    run.paths.map(({ label }, i) => h("option", { selected: i === last.optimizer }, label)),
+  );
+  const props = { rows: 8, placeholder: EXAMPLE, spellcheck: "false", autofocus: true };
+  const pasted = h("textarea", { "aria-label": "Your iterates", ...props }, last.text);
+  const submit = h("button", { class: "primary", onclick: check }, "Check");
+  const fits = run.rows + run.problem.held_out_rows <= state.catalog?.limits.shown_rows;
+  const data = h("button", { onclick: () => saveData(run).catch(showFault) }, "Download the data");
+
+  async function check() {
+    Object.assign(last, { text: pasted.value, optimizer: optimizer.selectedIndex });
+    const work = { experiment: run?.experiment, optimizer: last.optimizer, iterates: last.text };
+    submit.disabled = true;
+    try {
+      const marked = await post("api/homework", work);
+      dialog.close();
+      if (run !== state.run) return;
+      cue("end");
+      showMarked(marked, openHomework);
+    } catch (error) {
+      showFault(/** @type {Error} */ (error));
+    }
+    submit.disabled = false;
+  }
+
+  describe();
+  const dialog = openDialog("Check my homework", [
+    h("label", { class: "share-row" }, "My code should follow", optimizer),
+    about,
+    pasted,
+    fault,
+    h("div", { class: "share-row" }, submit, run.rows > 0 && fits && data),
+  ]);
+  dialog.classList.add("share-homework");
+}
