@@ -50,14 +50,14 @@ def test_up_to_six_optimizers(lab):
     expect(lab.page.locator("#add-optimizer")).to_be_hidden()
     lab.button("Settings of Batch").click()
     lab.button("Remove this optimizer").click()
-    expect(lab.page.locator(".card h2").first).to_have_text("SGD")
+    expect(lab.page.locator(".card-head > h2").first).to_have_text("SGD")
     expect(lab.page.locator(".card")).to_have_count(5)
 
 
 def test_rules_and_schedules_come_with_their_formulas(lab):
     lab.button("Settings of SGD").click()
     lab.page.get_by_label("Update rule").select_option("Momentum")
-    expect(lab.page.locator(".card h2").last).to_have_text("Momentum")
+    expect(lab.page.locator(".card-head > h2").last).to_have_text("Momentum")
     expect(lab.page.locator(".formula")).to_contain_text("v ← βv + g")
     enter(lab, "β", "0.5")
     lab.page.get_by_label("Schedule").select_option("Inverse time")

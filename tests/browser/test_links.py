@@ -25,7 +25,7 @@ def visit(visit):
 
 def test_a_version_one_link_opens_the_same_paths(visit):
     lab = visit(suffix=GOLDEN).rest()
-    expect(lab.page.locator(".card h2")).to_have_text(["Whole", "Tens θ"])
+    expect(lab.page.locator(".card-head > h2")).to_have_text(["Whole", "Tens θ"])
     expect(lab.page.locator("#readout")).to_have_text("300 of 2,000 read")
     expect(lab.page.locator(".enlarged")).to_have_id("panel-contours")
     ends = lab.read("state.run.paths.flatMap((path) => path.result.theta)")
@@ -83,6 +83,6 @@ def test_works_under_a_prefix_behind_an_https_proxy(visit, server, tmp_path):
     with proxying(server.port, "/course/lab", tmp_path) as url:
         lab = visit(url=url, ignore_https_errors=True).rest()
         lab.button("Add optimizer").click()
-        expect(lab.page.locator(".card h2")).to_have_text(["Batch", "SGD", "Mini-batch"])
+        expect(lab.page.locator(".card-head > h2")).to_have_text(["Batch", "SGD", "Mini-batch"])
         lab.page.wait_for_url(f"{url}/#v1.*")
         lab.rest().page.close()

@@ -105,7 +105,7 @@ def test_names_stay_text(visit):
     data = {"kind": "inline", "x": [1, 2, 3], "y": [2, 4, 7], "x_names": [name], "y_name": name}
     optimizers = [{"label": name, "batch_size": "all", "learning_rate": 0.02, "steps": 9}]
     lab = visit({"experiment": {"data": data, "optimizers": optimizers}}, webgl=False).rest()
-    expect(lab.page.locator(".card h2")).to_have_text(name)
+    expect(lab.page.locator(".card-head > h2")).to_have_text(name)
     expect(lab.page.locator("#panel-data .xtitle")).to_have_text(name)
     expect(lab.page.locator("#panel-contours .ytitle")).to_contain_text(name)
     lab.page.mouse.move(*lab.pixel("contours", *lab.read("state.run.paths[0].trace.theta[3]")))
