@@ -128,7 +128,7 @@ def test_the_decision_boundary_is_where_the_odds_are_even(visit):
 
 def test_a_long_run_shows_a_wait_and_can_be_stopped(lab):
     lab.button("Settings of SGD").click()
-    enter(lab, "Steps", "2,000,000,000")
+    enter(lab, "Steps", "3,000,000,000")
     lab.page.keyboard.press("Escape")
     lab.page.locator("#waiting").get_by_role("button", name="Stop").click()
     expect(lab.page.locator(".outcome").last).to_contain_text("Stopped at step")

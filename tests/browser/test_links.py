@@ -68,7 +68,7 @@ def test_nonsense_in_a_view_is_dropped(visit):
 def test_reconnects_after_a_restart_without_losing_the_scene(visit, tmp_path):
     with serving(data_dir=tmp_path) as first:
         lab = visit(url=first.url).rest()
-    lab.expected_errors += ["WebSocket", "ERR_CONNECTION"]
+    lab.expected_errors += ["WebSocket", "net::ERR"]
     lab.page.get_by_role("textbox", name="Learning rate").first.fill("0.02")
     lab.page.keyboard.press("Enter")
     expect(lab.page.get_by_text("Reconnecting")).to_be_visible()

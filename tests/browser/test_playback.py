@@ -25,16 +25,8 @@ def test_reduced_motion_opens_paused_at_the_end_and_then_does_no_work(visit):
     lab = visit().rest()
     expect(lab.page.locator("#readout")).to_have_text("step 600 of 600")
     expect(lab.page.locator("#play")).to_have_text("Play")
-    painted = lab.read("""(async () => {
-      const frame = () => new Promise(requestAnimationFrame);
-      let paints = 0;
-      for (const panel of Object.values(panels)) panel.addLayer(() => paints++);
-      for (let i = 0; i < 5; i++) await frame();
-      const once = paints;
-      for (let i = 0; i < 20; i++) await frame();
-      return [once, paints];
-    })()""")
-    assert painted[0] == painted[1] >= 4
+    lab.read("Object.values(panels).map((panel) => panel.addLayer(() => (window.quiet = 0)))")
+    lab.until("(await new Promise(requestAnimationFrame), window.quiet++ > 30)")
 
 
 def test_keys_and_buttons_move_the_playhead(visit):

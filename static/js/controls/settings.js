@@ -127,7 +127,7 @@ function choice(i, part) {
       const { formula, about, settings = [] } = catalogEntry(`${part}s`, kind());
       if (kind() === "constant") return [];
       return [
-        h("p", { class: "formula" }, formula?.replace(/; +|, (?=with|then)/g, "\n")),
+        h("p", { class: "formula" }, formula?.replace(/; +|, (?=with|then)| (?=and )/g, "\n")),
         h("small", {}, about),
         ...settings.map(settingField),
       ];

@@ -131,7 +131,10 @@ const handle = h("button", {
 });
 contours.body.append(handle);
 
-contours.addLayer((pen) => lines.draw(pen), PATHS_ORDER);
+/** Whoever draws fine marks among the paths may have the trails step back. */
+export const trails = { opacity: () => 1 };
+
+contours.addLayer((pen) => lines.draw(pen, trails.opacity()), PATHS_ORDER);
 contours.addLayer((pen) => {
   const pixels = landmarks(pen);
   handle.hidden = !pixels.length;

@@ -48,14 +48,17 @@ function points(path, costs) {
 }
 
 /** @type {Lines} */
-const lines = new Lines(cost, (run) =>
-  run.paths.flatMap((path, i) => {
-    const line = { path, color: theme.paths[i] };
-    return [
-      { ...line, label: path.label, ...points(path, path.trace.cost) },
-      { ...line, label: "held out", faint: true, ...points(path, path.trace.held_out_cost) },
-    ];
-  }),
+const lines = new Lines(
+  cost,
+  (run) =>
+    run.paths.flatMap((path, i) => {
+      const line = { path, color: theme.paths[i] };
+      return [
+        { ...line, label: path.label, ...points(path, path.trace.cost) },
+        { ...line, label: "held out", faint: true, ...points(path, path.trace.held_out_cost) },
+      ];
+    }),
+  { ahead: true },
 );
 
 /**

@@ -50,11 +50,13 @@ function clearance([x, y], [across, down], points, limit) {
  * @param {Line[]} lines
  * @param {Pair[][]} pixels
  * @param {Pair[]} avoid
+ * @param {boolean} [ahead] Only to the right of their paths, where a line that grows has room.
  * @returns {Plan[]}
  */
-export function planLabels(pen, lines, pixels, avoid) {
+export function planLabels(pen, lines, pixels, avoid, ahead) {
   const { box, theme } = pen;
   const em = theme.font;
+  const directions = DIRECTIONS.filter((angle) => !ahead || Math.cos(angle) > 0.1);
   const inked = pixels.map((points) => scattered(points, box, em / 1.5).map((k) => points[k]));
   const taken = [...avoid, ...inked.flat()];
   return lines.map((line, i) => {
@@ -69,7 +71,7 @@ export function planLabels(pen, lines, pixels, avoid) {
       const merit =
         clearance([x, y], [0, 0], others, 1.5 * em) / 2 -
         em * Math.abs(rank / anchors.length - 0.5);
-      for (const angle of DIRECTIONS) {
+      for (const angle of directions) {
         /** @type {Pair} */
         const offset = [
           Math.cos(angle) * (half[0] + 1.3 * em),

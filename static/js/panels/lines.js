@@ -66,8 +66,11 @@ export class Lines {
   /**
    * @param {import("./panel.js").Panel} panel
    * @param {(run: Run) => Line[]} build
-   * @param {{ dots?: boolean, arrows?: boolean, avoid?: (pen: Pen) => Pair[] }} [options] Whether
-   *   to mark each step and where a path leaves, and places that labels should keep clear of.
+   * @param {object} [options]
+   * @param {boolean} [options.dots] Marks each of the first steps.
+   * @param {boolean} [options.arrows] Marks where a path leaves the frame.
+   * @param {boolean} [options.ahead] Keeps labels to the right of their lines.
+   * @param {(pen: Pen) => Pair[]} [options.avoid] Places that labels keep clear of.
    */
   constructor(panel, build, options = {}) {
     this.panel = panel;
@@ -117,7 +120,9 @@ export class Lines {
       else if (this.options.arrows) this.#markExit(pen, i, Math.floor(places[i]));
     }
     const avoid = this.options.avoid?.(pen) ?? [];
-    if (!this.#plans.length) this.#plans = planLabels(pen, lines, this.#pixels, avoid);
+    if (!this.#plans.length) {
+      this.#plans = planLabels(pen, lines, this.#pixels, avoid, this.options.ahead);
+    }
     drawLabels(pen, lines, this.#plans, avoid, (i, anchor) =>
       places[i] < anchor ? tips[i] : this.#pixels[i][anchor],
     );
