@@ -147,4 +147,4 @@ def test_a_served_folder_is_in_the_menu(visit, tmp_path):
         expect(lab.page.locator("#headline")).to_have_text("Ours")
         lab.open(lab.read("location.search"))
         expect(lab.page.locator("#headline")).to_have_text("Ours")
-        lab.rest().page.close()
+        lab.rest().page.close()  # Before its server goes.

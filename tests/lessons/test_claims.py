@@ -150,7 +150,7 @@ def race(scene):
                 steps[message["path"]] += message["trace"]["step"]
                 costs[message["path"]] += message["trace"]["cost"]
     assert started["rows"] == 300_000_000 and started["budgets"][0]["steps"] == 1
-    assert steps[0][0] == 0 and costs[0][0] > 10 * started["optimum"]["cost"]
+    assert steps[0] == [0] and costs[0][0] > 10 * started["optimum"]["cost"]
     settled = [cost for step, cost in zip(steps[1], costs[1], strict=True) if step >= 10_000]
     assert max(settled) < 1.02 * started["optimum"]["cost"]
     assert "Batch had made 0 steps" in scene.text and f"still {costs[0][0]:.3g}" in scene.text

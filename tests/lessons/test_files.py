@@ -169,3 +169,13 @@ def test_a_folder_is_served_and_a_broken_file_stands_alone(tmp_path, client):
 
         (folder / "a.json").write_text(json.dumps(file_of({"title": "Mended"})))
         assert extra()[0] == ("a/mended", "a") and faults() == []
+
+
+def test_the_manuals_example_holds(post):
+    manual = (Path(__file__).parents[2] / "docs/teaching.md").read_text("utf-8")
+    [lesson] = post("lessons/check", json.loads(manual.split("```json")[1].split("```")[0]))[
+        "lessons"
+    ]
+    assert post("lessons/answer", lesson)["explanation"].startswith("J rose from")
+    [before], [after] = (post("runs", lesson[run])["paths"] for run in ("before", "experiment"))
+    assert before["cost"] < 1.3 < after["trace"]["cost"][0] < after["cost"]

@@ -80,7 +80,7 @@ function click(direction) {
   if (root.classList.contains("blank")) root.classList.remove("blank");
   else if (script.lesson) advance(direction);
   else if (direction < 0) player.cue("start");
-  else if (untouched) listed.then(() => shelf.served.length && openLesson(shelf.served[0]));
+  else if (untouched) listed.then(() => shelf.served[0] && openLesson(shelf.served[0]));
   else player.toggle();
 }
 

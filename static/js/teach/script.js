@@ -1,6 +1,6 @@
 /** The lesson under way, and its three phases: predict, play and reveal. */
 
-import { latestWins } from "../core/pacing.js";
+import { debounce, latestWins } from "../core/pacing.js";
 import * as player from "../core/player.js";
 import { changeView, setScene } from "../core/scene.js";
 import { on, state } from "../core/store.js";
@@ -123,8 +123,11 @@ async function arrive(lesson, phase, stillWanted) {
   updateScript({ lesson, phase, asked, onScript: true, ...fresh });
   if (phase === "play" && state.run?.problem.streamed) player.cue("end");
   else if (phase === "play") player.play();
-  if (!script.answered) fetchAnswer(lesson).then(() => prefetch(neighbour(lesson, 1)));
+  if (!script.answered) fetchAnswer(lesson).then(prefetchNext);
 }
+
+// It waits, so as not to compete with the drawing of this lesson.
+const prefetchNext = debounce(1, () => script.lesson && prefetch(neighbour(script.lesson, 1)));
 
 /** @param {Lesson} lesson */
 async function fetchAnswer(lesson) {
@@ -133,6 +136,7 @@ async function fetchAnswer(lesson) {
     if (lesson === script.lesson) updateScript({ answered });
   } catch (error) {
     const { named } = /** @type {import("../core/api.js").ApiError} */ (error);
+    if (lesson !== script.lesson) return;
     notify(`This lesson's numbers cannot be found. ${named}`, { key: "lesson", kind: "error" });
   }
 }
