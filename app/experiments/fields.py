@@ -12,6 +12,7 @@ from pydantic import (
     GetPydanticSchema,
     StrictBool,
     Tag,
+    model_validator,
 )
 
 from app import limits
@@ -19,6 +20,14 @@ from app import limits
 
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_few_fields(cls, value: Any) -> Any:
+        """Each unknown field makes an error, and millions of those would take gigabytes."""
+        if isinstance(value, dict) and len(value) > 100:
+            raise ValueError("This object has far too many fields")
+        return value
 
 
 class Mistake(ValueError):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from app import limits
+from app.data.inline import Inline
 from app.engine.arrays import Floats
 from app.engine.models import Network
 from app.engine.orders import Reading
@@ -173,6 +174,8 @@ class Setup:
         data = self.problem.data
         each = 64 * limits.MB if data.streamed else 8 * data.count
         self.memory = self.problem.nbytes + 60 * numbers + each * len(self.plans)
+        if isinstance(data.source, Inline):  # The experiment holds it as Python's numbers, too.
+            self.memory += 3 * data.source.table.nbytes
 
     def stable_below(self, plan: Plan) -> float | None:
         """The rate above which plain descent diverges or, on batches, has no finite variance."""

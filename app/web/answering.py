@@ -10,6 +10,7 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
+from app import limits
 from app.errors import Refusal
 from app.experiments.fields import Strict
 from app.experiments.setup import Setup
@@ -19,6 +20,7 @@ from app.web.encoding import Json
 from app.web.visitors import visitor
 
 HUNG_UP = 499
+PARSED_BYTES = 12  # About what a byte of JSON takes once it is Python's numbers and lists.
 
 
 class Refused(BaseModel):
@@ -44,12 +46,15 @@ class JsonRoute(APIRoute):
         handle = super().get_route_handler()
 
         async def handle_json(request: Request) -> Response:
-            if self.body_field:
+            if not self.body_field:
+                return await handle(request)
+            size = int(request.headers.get("content-length", limits.BODY_BYTES))
+            with request.app.state.crew.admit(visitor(request), PARSED_BYTES * size):
                 request._json = read_json(await request.body())
                 headers = [h for h in request.scope["headers"] if h[0] != b"content-type"]
                 request.scope["headers"] = [*headers, (b"content-type", b"application/json")]
                 vars(request).pop("_headers", None)
-            return await handle(request)
+                return await handle(request)
 
         return handle_json
 

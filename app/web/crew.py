@@ -57,12 +57,11 @@ class Crew:
     @contextmanager
     def admit(self, visitor: str, memory: int = 0) -> Iterator[None]:
         """Hold a place for a job that needs this many bytes, or refuse it."""
-        memory = min(memory, limits.RUN_BYTES // 2)
-        shares = ((self.jobs, 1, limits.RUNS), (self.memory, memory, limits.RUN_BYTES))
-        for used, wanted, most in shares:
-            if used[visitor] + wanted > most // 2:
+        # Only what is already in use counts, so that no job is too large ever to be let in.
+        for used, most in ((self.jobs, limits.RUNS), (self.memory, limits.RUN_BYTES)):
+            if used[visitor] >= most // 2:
                 raise Refusal("", "Too many of your runs are under way.", 429, retry_after=2)
-            if used.total() + wanted > most:
+            if used.total() >= most:
                 raise Refusal("", "The server is busy with other runs.", 503, retry_after=3)
         self.jobs[visitor] += 1
         self.memory[visitor] += memory

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from fastapi import Request, Response
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, FailFast, Field
 
 from app import limits
 from app.experiments import views
@@ -20,7 +20,7 @@ def _rising(ends: views.Range) -> views.Range:
 
 
 Range = Annotated[views.Range, AfterValidator(_rising)]
-Thetas = Annotated[list[list[float]], Field(max_length=limits.POINTS)]
+Thetas = Annotated[list[Annotated[list[float], FailFast()]], Field(max_length=limits.POINTS)]
 
 
 class GridRequest(About):
@@ -41,7 +41,7 @@ class SampleRequest(About):
 
 class PredictionRequest(About):
     x: list[Numbers] = Field(
-        min_length=1, examples=[[[0], [1]]], description="In the data's units."
+        min_length=1, fail_fast=True, examples=[[[0], [1]]], description="In the data's units."
     )
     thetas: Thetas = Field([], examples=[[[1, 2]]])
 
