@@ -67,7 +67,7 @@ def test_each_cell_of_a_sweep_is_what_its_own_run_does(post):
             path = post("runs", SGD | {"optimizers": [cell], "max_points": 400})["paths"][0]
             there = np.array(path["trace"]["cost"]) <= sweep["goal"]
             assert sweep["diverged"][b][r] == (path["status"] == "diverged")
-            arrived = there.any() and path["status"] != "diverged"
+            arrived = there[there.argmax() :].mean() >= 0.5 and path["status"] != "diverged"
             expected = path["trace"]["examples"][there.argmax()] if arrived else None
             assert sweep["examples"][b][r] == expected
             kinds.add((arrived, path["status"]))

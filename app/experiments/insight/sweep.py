@@ -28,7 +28,8 @@ SAMPLE, RATES, BATCHES, MOST_EPOCHS, FEWEST_EPOCHS = 2_000, 30, 8, 100, 10
 class Sweep:
     """`examples[b][r]` is what batch size b at rate r had read when J was first seen at `goal`.
 
-    It is null if that did not happen within `epochs` passes, or if the run diverged.
+    It is null if that did not happen within `epochs` passes, if the run diverged, or if it was a
+    fluke: J must be at the goal at half of the looks from then on.
     """
 
     learning_rates: Vector
@@ -83,7 +84,9 @@ def sweep(
         lost, there = crowd.blown_up(costs[:, -1]), costs <= goal
         if limit and crowd.plan.batch == setup.problem.data.count:
             lost |= alphas > limit  # Just above the limit, it takes many steps to show.
-        examples.append(np.where(there.any(axis=1) & ~lost, read[there.argmax(axis=1)], np.nan))
+        first = there.argmax(axis=1)
+        stays = there.sum(axis=1) >= (len(read) - first) / 2
+        examples.append(np.where(stays & ~lost, read[first], np.nan))
         diverged.append(lost.tolist())
     return Sweep(alphas, batches, np.array(examples), diverged, stable, goal, epochs, rows, notes)
 

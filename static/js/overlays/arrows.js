@@ -1,6 +1,6 @@
 /** A step taken apart: into each example's pull, or into momentum and the new gradient. */
 
-import { count, number } from "../core/format.js";
+import { count } from "../core/format.js";
 import { faded } from "../core/theme.js";
 import { dot, label, labelSize, polyline } from "../panels/ink.js";
 import { choices, isPlain, needsData } from "./choices.js";
@@ -9,15 +9,15 @@ import { addDrawing, arrow, dashed } from "./ground.js";
 import { shownStep } from "./steps.js";
 
 /**
- * 1, 2, 5, 10, 20…: how many times longer to draw so many pixels, for them to be seen.
+ * A round number: how many times longer to draw so many pixels, for them to be seen.
  * @param {Pen} pen
  * @param {number} pixels
  */
 function magnification({ box }, pixels) {
-  const wish = (0.3 * (box.bottom - box.top)) / pixels;
+  const wish = (0.42 * (box.bottom - box.top)) / pixels;
   if (!(wish > 1 && wish < 1e12)) return 1;
   const power = 10 ** Math.floor(Math.log10(wish));
-  return power * ([5, 2, 1].find((n) => n * power <= wish) ?? 1);
+  return power * ([7, 5, 3, 2, 1].find((n) => n * power <= wish) ?? 1);
 }
 
 /** @param {number} times */
@@ -30,7 +30,7 @@ const enlarged = (times) => (times > 1 ? ` Drawn ${count(times)} times as long.`
 const distance = (from, to) => Math.hypot(to[0] - from[0], to[1] - from[1]);
 
 /**
- * Names an arrow from one side, if it is long enough to be told from the others.
+ * Names an arrow from one side.
  * @param {Pen} pen
  * @param {[Pair, Pair]} ends
  * @param {Pair} away A point on the side to keep clear.
@@ -39,7 +39,7 @@ const distance = (from, to) => Math.hypot(to[0] - from[0], to[1] - from[1]);
  */
 function nameArrow(pen, [from, to], away, text, color) {
   const length = distance(from, to);
-  if (!(length > pen.theme.font / 2)) return;
+  if (!(length > 1)) return;
   const [nx, ny] = [(to[1] - from[1]) / length, (from[0] - to[0]) / length];
   const [across, down] = labelSize(pen, text);
   const side = nx * (away[0] - from[0]) + ny * (away[1] - from[1]) > 0 ? -1 : 1;
@@ -53,13 +53,14 @@ addDrawing({
   key: "fan",
   group: "One step",
   title: "Every example’s step",
-  about: "Where each example would send θ from here. Their mean is the batch step.",
+  about: "A fan from here. The batch step is their mean.",
   obstacle: needsData,
   order: 54,
+  fine: true,
   feed: fan,
   swatch: (pen) => pen.theme.muted,
   draw(pen, { optimizer, plane, theta, pixel }) {
-    const { run, theme, ctx } = pen;
+    const { run, theme } = pen;
     const { learning_rate } = run.experiment.optimizers[optimizer];
     const inSight = theta().every((value) => Math.abs(value) < 1e30);
     if (!inSight) return ["Every example’s step.", "The path has left for infinity."];
@@ -71,19 +72,18 @@ addDrawing({
       pen.toPixel(x + times * dx, y + times * dy);
     const lengths = Float64Array.from(answer.steps, (step) => distance(from, tip(step))).sort();
     const times = magnification(pen, lengths[Math.floor(0.9 * lengths.length)]);
-    const strength = Math.max(answer.steps.length ** -0.4, 0.12);
+    const strength = answer.steps.length ** -0.4;
     for (const step of answer.steps) {
       polyline(pen, [from, tip(step, times)], faded(theme.ink, strength), 0.8);
       dot(pen, tip(step, times), 1.4, faded(theme.ink, 0.55));
     }
     const mean = tip(answer.mean, times);
-    ctx.shadowColor = theme.panel;
-    ctx.shadowBlur = 4;
-    arrow(pen, from, mean, theme.paths[0], 3.4);
+    polyline(pen, [from, mean], theme.panel, 6);
+    arrow(pen, from, mean, theme.paths[0], 3.2);
     const some = answer.steps.length < answer.rows ? ` of ${count(answer.rows)}` : "";
     return [
-      "The batch step is the mean of the examples’ steps.",
-      `Each line is the plain step of one of ${answer.steps.length}${some} examples at α = ${number(learning_rate, 2)}.${enlarged(times)}`,
+      "The batch step, in blue, is the mean of the examples’ steps.",
+      `Each line is the plain step of one of ${answer.steps.length}${some} examples at α = ${learning_rate}.${enlarged(times)}`,
     ];
   },
 });
@@ -92,12 +92,13 @@ addDrawing({
   key: "parts",
   group: "One step",
   title: "Parts of a step",
-  about: "For momentum and Adam: what is carried over, and what is new.",
+  about: "For momentum and Adam: carried over, and new.",
   obstacle(run, index) {
     const candidates = choices().path === index ? [index] : [...run.paths.keys()];
     return candidates.every((i) => isPlain(run, i)) && "Plain descent’s step has only one part.";
   },
   order: 62,
+  fine: true,
   draw(pen, { color, pixel }) {
     const { theme } = pen;
     const { before, parts, step } = shownStep()?.step ?? {};

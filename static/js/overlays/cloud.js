@@ -47,7 +47,7 @@ addDrawing({
   key: "cloud",
   group: "Many runs",
   title: "Cloud of seeds",
-  about: "The same optimizer many times over, with only the shuffle changed.",
+  about: "One optimizer, with many different shuffles.",
   obstacle(run, i) {
     if (run.problem.streamed) return "This data is too large to run many times.";
     const { order, random_rate, batch_size } = run.experiment.optimizers[i];
@@ -57,6 +57,7 @@ addDrawing({
     return needsData(run) || (fixed && "This optimizer takes the same path with every seed.");
   },
   order: 53,
+  fine: true,
   feed,
   magnified: true,
   swatch: (pen) => pen.theme.ink,

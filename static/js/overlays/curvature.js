@@ -36,12 +36,12 @@ addDrawing({
   key: "curvature",
   group: "The surface",
   title: "Curvature",
-  about: "The steep and the gentle axis, whose ratio explains zigzags.",
+  about: "The steep and gentle axes that cause zigzags.",
   obstacle({ problem }) {
     const most = state.catalog.limits.curvature_parameters;
     return problem.parameters.length > most && `It takes up to ${most} parameters.`;
   },
-  order: 45,
+  order: 50.5,
   feed,
   swatch: (pen) => pen.theme.ink,
   draw(pen, { plane, theta }) {
@@ -75,6 +75,7 @@ addDrawing({
     for (const [k, axis] of axes.entries()) {
       const ends = [tip(axis), tip(axis, -1)].sort((a, b) => a[1] - b[1]);
       (bends[k] < 0 ? dashed : polyline)(pen, ends, theme.ink, 1.4);
+      if (pixels(axis) < theme.font / 2) continue;
       const text = `λ = ${number(bends[k], 3)}`;
       const [across, down] = labelSize(pen, text);
       const [dx, dy] = [0, 1].map((i) => (ends[0][i] - middle[i]) / pixels(axis));

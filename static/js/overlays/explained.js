@@ -2,6 +2,7 @@
 
 import { fill, h } from "../core/dom.js";
 import { clamp, count, counted, number, subscript } from "../core/format.js";
+import { isPlaying } from "../core/player.js";
 import { on, state } from "../core/store.js";
 import { faded } from "../core/theme.js";
 import { dataShown } from "../panels/data.js";
@@ -15,7 +16,7 @@ addOverlay({
   key: "step",
   group: "One step",
   title: "Explain each step",
-  about: "The examples it read, its arithmetic, and whether J went up.",
+  about: "What it read, its arithmetic, and whether J rose.",
 });
 
 const line = h("p", { id: "explained" });
@@ -91,7 +92,7 @@ function outcome({ batch, uphill, cost, cost_before, theta, after }, estimated) 
   const name = averaged ? "the average’s J" : estimated ? "the estimate of J" : "J";
   const sentence = name[0].toUpperCase() + name.slice(1);
   if (cost === null) return `${sentence} has no value there.`;
-  const value = number(cost, digitsFor(cost_before, cost));
+  const value = number(cost, Math.max(digitsFor(cost_before, cost) - 1, 4));
   if (!uphill)
     return cost < cost_before ? `${sentence} fell to ${value}.` : `${sentence} stayed at ${value}.`;
   const rose = h("b", {}, `went up to ${value}.`);
@@ -106,7 +107,7 @@ function outcome({ batch, uphill, cost, cost_before, theta, after }, estimated) 
 function sentence(run, { optimizer, number: n, step, error, costly }) {
   const { label, trace, budget } = run.paths[optimizer];
   const name = (/** @type {string} */ text) =>
-    h("b", { style: `color: var(--path-${optimizer})` }, text);
+    h("b", { class: "who", style: `--path: var(--path-${optimizer})` }, text);
   if (!n) return [name(label), ` starts where J = ${number(trace.cost[0])}.`];
   const head = name(`${label}, step ${count(n)}`);
   if (costly && run.done) {
@@ -116,7 +117,8 @@ function sentence(run, { optimizer, number: n, step, error, costly }) {
   if (!step) return [head, error ? `: ${error}` : run.done ? " …" : ""];
   const read = step.batch ? ` ${whatItRead(run, step.batch)}` : "";
   const estimated = run.problem.costs_from_sample;
-  return [head, read, ": ", arithmetic(run, optimizer, step), ". ", outcome(step, estimated)];
+  const clauses = [[head, read, ":"], arithmetic(run, optimizer, step), outcome(step, estimated)];
+  return clauses.map((clause) => [h("span", { class: "clause" }, clause), " "]);
 }
 
 /** @type {unknown[]} */
@@ -124,6 +126,7 @@ let writtenFor = [];
 function write() {
   const [{ run }, shown] = [state, shownStep()];
   line.hidden = !isOn("step");
+  line.ariaLive = isPlaying() ? "off" : "polite";
   if (!run || !shown || line.hidden) return;
   const inputs = [
     run,

@@ -14,12 +14,14 @@ import { repaintAll } from "./feed.js";
 import { placeFor } from "./ground.js";
 import { setNote } from "./notes.js";
 
-export const MOST_GHOSTS = 3;
+const MOST_GHOSTS = 3;
 
 /** @typedef {{ key: string, experiment: Experiment, paths: { trace: Trace }[] }} Ghost */
 
-/** @type {WeakMap<Experiment, Ghost | string>} Each pinned run, or why it is not there. */
-const ghosts = new WeakMap();
+/** @type {Map<string, Ghost | string>} By its experiment's JSON: each run, or why it is missing. */
+const known = new Map();
+/** @type {(Ghost | string)[]} */
+let ghosts = [];
 
 /** @returns {Experiment[]} */
 export function pinned() {
@@ -30,21 +32,22 @@ export function pinned() {
 
 /** @param {Run} run The oldest ghost makes room if it has to. */
 export function pin(run) {
-  ghosts.set(run.experiment, run);
-  const others = pinned().filter((ghost) => ghost !== run.experiment);
+  const text = JSON.stringify(run.experiment);
+  known.set(text, run);
+  const others = pinned().filter((ghost) => JSON.stringify(ghost) !== text);
   choose({ ghosts: [...others, run.experiment].slice(-MOST_GHOSTS) });
 }
 
-/** @param {Experiment} experiment From a link, which holds no paths. */
-async function summon(experiment) {
-  ghosts.set(experiment, "Running it again…");
+/** @param {string} text An experiment from a link, which holds no paths. */
+async function summon(text) {
+  known.set(text, "Running it again…");
   try {
-    const result = await post("api/runs", experiment);
-    ghosts.set(experiment, { ...createRun({ ...result, budgets: [] }), paths: result.paths });
+    const result = await post("api/runs", JSON.parse(text));
+    known.set(text, { ...createRun({ ...result, budgets: [] }), paths: result.paths });
   } catch (error) {
-    ghosts.set(experiment, /** @type {Error} */ (error).message);
+    known.set(text, `it could not be run. ${/** @type {Error} */ (error).message}`);
   }
-  describe();
+  update();
   repaintAll();
 }
 
@@ -81,12 +84,14 @@ const sharesPlane = (ghost, run) =>
   ghost.experiment.model.kind === run.experiment.model.kind &&
   ghost.experiment.standardize === run.experiment.standardize;
 
-function describe() {
+function update() {
   const { run } = state;
+  const texts = pinned().map((experiment) => JSON.stringify(experiment));
+  for (const text of known.keys()) if (!texts.includes(text)) known.delete(text);
+  for (const text of texts) if (!known.has(text)) summon(text);
+  ghosts = texts.map((text) => known.get(text) ?? "");
   for (let n = 0; run && n < MOST_GHOSTS; n++) {
-    const experiment = pinned()[n];
-    if (experiment && !ghosts.has(experiment)) summon(experiment);
-    const ghost = ghosts.get(experiment);
+    const ghost = ghosts[n];
     let words = typeof ghost === "string" ? ghost : "";
     if (typeof ghost === "object") {
       const changes = differences(ghost.experiment, run.experiment).slice(0, 4);
@@ -99,7 +104,7 @@ function describe() {
     setNote(`ghost-${n}`, ghost ? ["Pinned, in grey:", words] : undefined, "var(--dot)");
   }
 }
-on(["view", "run"], describe);
+on(["view", "run"], update);
 
 /**
  * Draws each ghost's paths up to the playhead, or whole once that is at the end.
@@ -108,7 +113,7 @@ on(["view", "run"], describe);
  * @param {(trace: Trace, k: number, time: number) => Pair} pixelOf
  */
 function drawGhosts(pen, suits, pixelOf) {
-  for (const ghost of pinned().map((experiment) => ghosts.get(experiment))) {
+  for (const ghost of ghosts) {
     if (typeof ghost !== "object" || !suits(ghost)) continue;
     for (const [i, { trace }] of ghost.paths.entries()) {
       const times = clock() === "steps" ? trace.step : trace.examples;
@@ -123,7 +128,7 @@ function drawGhosts(pen, suits, pixelOf) {
 }
 
 panels.contours.addLayer((pen) => {
-  const place = pinned().length > 0 && placeFor(pen);
+  const place = ghosts.length > 0 && placeFor(pen);
   if (!place) return;
   const suits = (/** @type {Ghost} */ ghost) => sharesPlane(ghost, pen.run);
   drawGhosts(pen, suits, (trace, k) => place.pixel(trace.theta[k]));

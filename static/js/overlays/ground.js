@@ -2,6 +2,7 @@
 
 import { indexOf } from "../core/player.js";
 import { on, state } from "../core/store.js";
+import { trails } from "../panels/contours.js";
 import { panels } from "../panels/index.js";
 import { arrowhead, polyline } from "../panels/ink.js";
 import { project } from "../panels/landscape.js";
@@ -24,10 +25,12 @@ import { setNote } from "./notes.js";
  * @property {import("./feed.js").Feed} [feed] Its refusal is shown in place of the note.
  * @property {(pen: Pen, place: Place) => string} [swatch] The note's colour, if not the path's.
  * @property {boolean} [magnified] Whether the inset draws it too.
+ * @property {boolean} [fine] Whether the paths fade, so as not to drown it.
  */
 
 /** @type {(import("./choices.js").Overlay & Drawing)[]} */
 export const drawings = [];
+trails.opacity = () => (drawings.some(({ key, fine }) => fine && isOn(key)) ? 0.4 : 1);
 
 /**
  * @param {Pen} pen
@@ -64,12 +67,13 @@ export function addDrawing(overlay) {
 
 /**
  * The ranges that the contour panel shows, as the server takes them.
- * @param {number} [margin] Pixels left out at each edge.
+ * @param {Box} [box] Other pixels than its own.
  */
-export function shownRanges(margin = 0) {
-  const { box, toData } = /** @type {Required<Mapping>} */ (panels.contours.mapping);
-  const [left, bottom] = toData(box.left + margin, box.bottom - margin);
-  const [right, top] = toData(box.right - margin, box.top + margin);
+export function shownRanges(box) {
+  const mapping = /** @type {Required<Mapping>} */ (panels.contours.mapping);
+  box ??= mapping.box;
+  const [left, bottom] = mapping.toData(box.left, box.bottom);
+  const [right, top] = mapping.toData(box.right, box.top);
   return { x_range: [left, right], y_range: [bottom, top] };
 }
 
@@ -82,8 +86,8 @@ export function shownRanges(margin = 0) {
 export function arrow(pen, from, to, color, width = 2) {
   const length = Math.hypot(to[0] - from[0], to[1] - from[1]) / pen.theme.scale;
   if (!(length > 1)) return;
-  const head = Math.min(4 + 2.6 * width, 0.7 * length);
-  const shaft = 1 - (0.7 * head) / length;
+  const head = Math.min(4 + 2.6 * width, Math.max(0.7 * length, 3 * width));
+  const shaft = Math.max(1 - (0.7 * head) / length, 0);
   /** @type {Pair} */
   const neck = [from[0] + (to[0] - from[0]) * shaft, from[1] + (to[1] - from[1]) * shaft];
   polyline(pen, [from, neck], color, width);

@@ -12,7 +12,7 @@ import { Feed } from "./feed.js";
 import { contourLines, depths, madeOnce } from "./grids.js";
 import { addDrawing, drawings, fillShape, placeFor } from "./ground.js";
 
-const ZOOMS = [2, 3, 5, 10, 20, 50, 100, 200, 500, 1e3, 1e4, 1e5, 1e6];
+const ZOOMS = [2, 3, 4, 5, 7, 10, 20, 50, 100, 200, 500, 1e3, 1e4, 1e5, 1e6];
 const TRAIL = 250;
 const feed = new Feed("surface", { about: (run) => run.key });
 
@@ -49,9 +49,9 @@ function layOut({ run, box, toPixel, theme }, { path, pixel }) {
   const lines = steady.map(({ trace }) => trace.theta.map(pixel));
   const reaches = lines.map((line) => {
     const gaps = Float64Array.from(line.slice(line.length >> 1), (point) => gap(point, centre));
-    return gaps.sort()[Math.floor(0.9 * gaps.length)] ?? 0;
+    return 1.3 * (gaps.sort()[Math.floor(0.95 * gaps.length)] ?? 0);
   });
-  const side = 0.56 * Math.min(box.right - box.left, box.bottom - box.top);
+  const side = 0.5 * Math.min(box.right - box.left, box.bottom - box.top);
   const zoom = ZOOMS.findLast((times) => times * Math.max(0, ...reaches) < side / 2) ?? ZOOMS[0];
 
   const margin = 5 * theme.scale;
@@ -64,6 +64,7 @@ function layOut({ run, box, toPixel, theme }, { path, pixel }) {
     })),
   );
   const hidden = (/** @type {Box} */ corner) =>
+    gap([corner.left + side / 2, corner.top + side / 2], centre) / 1e3 +
     lines.flat().filter((point) => inside(point, corner)).length +
     1e4 * [centre, pixel(path.trace.theta[0])].filter((point) => inside(point, corner)).length;
   const [frame] = corners.sort((a, b) => hidden(a) - hidden(b));

@@ -54,7 +54,7 @@ function seedsField() {
 
 const stabilityToggle = () =>
   toggle(
-    { title: "Stability limits", about: "Marks on each slider where the rate becomes too large." },
+    { title: "Stability limits", about: "Marks where each slider’s rate gets too large." },
     () => state.scene.view.stability !== false,
     (wanted) => changeView({ stability: wanted && undefined }),
     () =>

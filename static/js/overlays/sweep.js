@@ -13,7 +13,7 @@ addOverlay({
   key: "sweep",
   group: "Many runs",
   title: "Sweep",
-  about: "A map of learning rate against batch size. Click a cell to run it.",
+  about: "Learning rate against batch size. Click to run.",
   obstacle(run, i) {
     const { kind } = run.experiment.optimizers[i].rule;
     const rule = state.catalog.rules.find((/** @type {Json} */ entry) => entry.kind === kind);
@@ -48,6 +48,16 @@ let cells = [];
 const shade = (share) =>
   `color-mix(in oklch, var(--sweep-slow) ${100 * share}%, var(--sweep-fast))`;
 
+/**
+ * The index of the value that is closest on a log scale.
+ * @param {number[]} values
+ * @param {number} wanted
+ */
+function nearest(values, wanted) {
+  const gaps = values.map((value) => Math.abs(Math.log(value / wanted)));
+  return gaps.indexOf(Math.min(...gaps));
+}
+
 /** @param {KeyboardEvent} event */
 function moveFocus(event) {
   const way = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [1, 0], ArrowDown: [-1, 0] }[
@@ -65,11 +75,11 @@ function moveFocus(event) {
  * @param {number} b
  * @param {number} r
  */
-function runCell({ asked, batch_sizes, learning_rates, rows, epochs }, b, r) {
+function runCell({ asked, batch_sizes, learning_rates, examples, rows, epochs }, b, r) {
   const run = /** @type {Run} */ (state.run);
   const size = batch_sizes[b];
   const steps = clamp(
-    2 * Math.ceil((drawn?.examples[b][r] ?? 0) / size),
+    2 * Math.ceil((examples[b][r] ?? 0) / size),
     0,
     epochs * Math.ceil(rows / size),
   );
@@ -86,13 +96,14 @@ function build(sweep) {
   /** @type {{ learning_rates: number[], batch_sizes: number[] }} */
   const { learning_rates: rates, batch_sizes: sizes } = /** @type {any} */ (sweep);
   const [fewest, most] = extent(sweep.examples.flat());
-  const summary = ["Near is 99% of the way from the start’s J to the lowest.", ...sweep.notes].join(
-    " ",
-  );
+  const summary = [
+    "Click a cell to run it. Near is 99% of the way from the start’s J to the lowest.",
+    ...sweep.notes,
+  ].join(" ");
   cells = sizes.map((size, b) =>
     rates.map((rate, r) => {
       const [examples, diverged] = [sweep.examples[b][r], sweep.diverged[b][r]];
-      let outcome = diverged ? "diverges" : `not near after ${sweep.epochs} passes`;
+      let outcome = diverged ? "diverges" : `does not stay near within ${sweep.epochs} passes`;
       if (examples !== null) outcome = `near after ${counted(examples, "example")}`;
       const words = `α = ${rate}, batches of ${count(size)}: ${outcome}`;
       const share = Math.log(examples / fewest) / Math.log(most / fewest);
@@ -108,11 +119,12 @@ function build(sweep) {
       });
     }),
   );
-  const ticks = rates.flatMap((rate, r) =>
-    r % 6 === 2
-      ? [h("span", { class: "tick", style: `grid-column: ${r + 1} / span 5` }, rate)]
-      : [],
-  );
+  // Each power of ten stands under the column that is nearest to it.
+  const ticks = rates.flatMap((rate, r) => {
+    const power = Number(`1e${Math.round(Math.log10(rate))}`);
+    const marked = nearest(rates, power) === r && Math.abs(Math.log(rate / power)) < 0.2;
+    return marked ? [h("span", { class: "tick", style: `grid-column: ${r + 3}` }, power)] : [];
+  });
   map.style.cssText = `--rates: ${rates.length}; --sizes: ${sizes.length}`;
   map.onpointerleave = () => setText(reading, summary);
   fill(
@@ -128,7 +140,7 @@ function build(sweep) {
   fill(
     legend,
     arrives && h("span", {}, count(fewest), h("i", { class: "ramp" }), count(most)),
-    key("slow", "too slow"),
+    key("slow", "too slow or noisy"),
     key("diverged", "diverges"),
   );
   setText(reading, summary);
@@ -140,11 +152,6 @@ function build(sweep) {
  * @param {Run} run
  */
 function markCurrent({ asked, learning_rates, batch_sizes }, run) {
-  /** @type {(values: number[], wanted: number) => number} */
-  const nearest = (values, wanted) => {
-    const gaps = values.map((value) => Math.abs(Math.log(value / wanted)));
-    return gaps.indexOf(Math.min(...gaps));
-  };
   const b = nearest(batch_sizes, run.paths[asked.optimizer].budget.batch_rows);
   const r = nearest(learning_rates, run.experiment.optimizers[asked.optimizer].learning_rate ?? 1);
   for (const cell of cells.flat()) {

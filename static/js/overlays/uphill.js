@@ -30,6 +30,7 @@ addDrawing({
   title: "Uphill steps",
   about: "Marks and counts the steps that made J worse.",
   order: 58,
+  fine: true,
   feed,
   magnified: true,
   swatch: (pen) => pen.theme.ink,

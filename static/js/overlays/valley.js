@@ -33,7 +33,7 @@ addDrawing({
   key: "valley",
   group: "One step",
   title: "The example’s valley",
-  about: "The only cost a step sees, which is why it can go the wrong way.",
+  about: "The only cost a step sees, so it can go astray.",
   obstacle: (run, i) =>
     needsData(run) ||
     (readsEverything(run, i) && "This optimizer reads every row, so its valley is J itself."),

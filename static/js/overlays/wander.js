@@ -6,7 +6,7 @@ import { polyline } from "../panels/ink.js";
 import { project } from "../panels/landscape.js";
 import { isPlain, readsEverything } from "./choices.js";
 import { Feed } from "./feed.js";
-import { addDrawing, dashed, ellipse, fillShape, percent } from "./ground.js";
+import { addDrawing, ellipse, percent } from "./ground.js";
 
 /** The radius that holds 95% of a two-dimensional standard Gaussian. */
 const RADIUS = Math.sqrt(-2 * Math.log(0.05));
@@ -36,7 +36,7 @@ function describe({ label, wander, reason }) {
   if (!wander) return [`No prediction for ${label}.`, reason];
   const { measured, notes, center } = wander;
   if (!measured) return [`${label}’s predicted 95% region.`, notes.at(-1)];
-  const inside = `${percent(measured.inside, 1)} of a long run`;
+  const inside = `${percent(measured.inside, 1)} of a long run of ${label}`;
   const shape = center.length > 2 ? `${center.length}-dimensional Gaussian` : "Gaussian";
   const variance = `${number(measured.variance_ratio, 2)} times the predicted variance`;
   const ordered = notes.some((/** @type {string} */ note) => note.includes("drawn at random"));
@@ -64,18 +64,18 @@ addDrawing({
   order: 56,
   feed,
   magnified: true,
+  swatch: (pen) => pen.theme.ink,
   draw(pen, { optimizer, plane }) {
     /** @type {Json[] | undefined} */
     const paths = feed.get(pen.run, {})?.paths;
     if (!paths?.[optimizer]) return undefined;
     const { theme } = pen;
+    const several = paths.filter((path) => path.wander).length > 1;
     for (const [i, { wander }] of paths.entries()) {
       if (wander?.center.length !== plane.u.length) continue;
       const region = regionOf(pen, /** @type {Plane} */ (plane), wander);
-      fillShape(pen, region, faded(theme.paths[i], 0.07));
       polyline(pen, region, faded(theme.panel, 0.85), 4);
-      polyline(pen, region, theme.paths[i], 1.6);
-      dashed(pen, region, theme.ink, 1.6);
+      polyline(pen, region, several ? theme.paths[i] : theme.ink, 1.7);
     }
     return describe(
       paths[optimizer].wander
