@@ -201,10 +201,9 @@ def normal_equations(scene):
     solved = np.linalg.solve(x.T @ x, x.T @ y)
     assert scene.post("runs", scene.experiment)["optimum"]["theta"] == pytest.approx(solved)
     assert f"ended {np.linalg.norm(path['theta'] - solved):.2g} from it" in scene.text
-    # A hundred times the features is thousands of times the work. The margin here is too wide for
-    # a busy machine to close, and the benchmark measures the ratio itself.
-    few, _, many = (float(row[1].removesuffix(" ms").replace(",", "")) for row in scene.table[1:])
-    assert many > 100 * few > 0
+    # How the times grow is a timing, and so is checked in bench_lessons.py.
+    times = [float(row[1].removesuffix(" ms").replace(",", "")) for row in scene.table[1:]]
+    assert len(times) == 3 and min(times) > 0
     assert "Far more" in scene.right_choice
 
 
