@@ -1,9 +1,9 @@
 """The routes that say why: explained steps, the theory, and many runs at once."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Request, Response
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from app import limits
 from app.experiments import views
@@ -22,6 +22,12 @@ _SEEDS = {
 Seeds = Annotated[int | list[int], one_of(_SEEDS, lambda value: isinstance(value, list), "")]
 
 
+def example(**fields: Any) -> ConfigDict:
+    """A whole request for the API's page to start from."""
+    sgd = {"optimizers": [{"batch_size": 1, "learning_rate": 0.08, "steps": 50}]}
+    return ConfigDict(json_schema_extra={"examples": [{"experiment": sgd} | fields]})
+
+
 class AboutPath(About):
     optimizer: int = Field(0, ge=0, description="Its place in the experiment's list, from 0.")
 
@@ -31,39 +37,55 @@ class InPlane(About):
 
 
 class StepsRequest(AboutPath):
+    model_config = example(first=20, count=2)
+
     first: Count = Field(1, description="Step 1 leaves the start.")
     count: int = Field(1, ge=1, le=limits.EXPLAINED_STEPS)
 
 
 class UphillRequest(AboutPath, InPlane):
-    pass
+    model_config = example()
 
 
 class CloudRequest(AboutPath, InPlane):
-    seeds: Seeds = Field(100, examples=[3], description="How many, or which.")
-    frames: int = Field(120, ge=2, le=limits.POINTS, examples=[5])
+    model_config = example(seeds=3, frames=5)
+
+    seeds: Seeds = Field(100, description="How many, or which.")
+    frames: int = Field(120, ge=2, le=limits.POINTS)
 
 
 class SweepRequest(AboutPath):
+    model_config = example(learning_rates=[0.01, 0.1, 2], batch_sizes=[1, 20])
+
     learning_rates: list[Rate] | None = Field(None, min_length=1, max_length=limits.SWEEP_CELLS)
     batch_sizes: list[Count] | None = Field(None, min_length=1, max_length=limits.SWEEP_CELLS)
     near: float = Field(0.01, gt=0, lt=1, description="The share of J − J* that may be left.")
 
 
 class PointRequest(InPlane):
+    model_config = example()
+
     theta: Numbers | None = None
 
 
 class FanRequest(PointRequest):
+    model_config = example(theta=[0, 0], size=5)
+
     learning_rate: Rate = 0.1
-    size: int = Field(200, ge=1, le=limits.FAN_ROWS, examples=[5])
+    size: int = Field(200, ge=1, le=limits.FAN_ROWS)
+
+
+class FieldRequest(GridRequest):
+    model_config = example(size=3)
 
 
 class BasinsRequest(GridRequest, AboutPath):
-    pass
+    model_config = example(experiment={"model": {"kind": "surface", "name": "himmelblau"}}, size=5)
 
 
 class ValleyRequest(GridRequest, AboutPath):
+    model_config = example(step=20, size=5)
+
     step: Count = 1
 
 
@@ -106,7 +128,7 @@ async def post_fan(request: Request, ask: FanRequest) -> Response:
 
 
 @router.post("/field", response_model=slopes.Slopes)
-async def post_field(request: Request, ask: GridRequest) -> Response:
+async def post_field(request: Request, ask: FieldRequest) -> Response:
     """The direction of steepest descent on a grid."""
     return await answer(request, ask.experiment, lambda setup: slopes.field(setup, window(ask)))
 

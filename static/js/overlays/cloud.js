@@ -7,7 +7,7 @@ import { state } from "../core/store.js";
 import { faded } from "../core/theme.js";
 import { costPoint } from "../panels/cost.js";
 import { panels } from "../panels/index.js";
-import { between, dot, polyline } from "../panels/ink.js";
+import { between, dot, inside, polyline } from "../panels/ink.js";
 import { choices, isOn, needsData, readsEverything } from "./choices.js";
 import { Feed } from "./feed.js";
 import { addDrawing, dashed, fillShape, placeFor } from "./ground.js";
@@ -70,12 +70,16 @@ addDrawing({
     const placeIn = (frames) => pen.toPixel(...between(frames[frame], frames[frame + 1], part));
 
     const radius = clamp(9 / cloud.seeds.length ** 0.26, 1.5, 3) * theme.scale;
-    ctx.fillStyle = faded(theme.ink, clamp(2.2 / cloud.seeds.length ** 0.23, 0.4, 0.8));
+    const color = faded(theme.ink, clamp(2.2 / cloud.seeds.length ** 0.23, 0.4, 0.8));
+    ctx.fillStyle = color;
     for (const frames of cloud.theta) {
       if (frames[frame + Math.ceil(part)][0] === null) continue;
-      ctx.beginPath();
-      ctx.arc(...placeIn(frames), radius, 0, 2 * Math.PI);
-      ctx.fill();
+      const at = placeIn(frames);
+      if (!inside(at, pen.box)) continue;
+      // A dot this small looks the same as a square, which is far quicker to draw.
+      if (radius < 1.7)
+        ctx.fillRect(at[0] - 0.9 * radius, at[1] - 0.9 * radius, 1.8 * radius, 1.8 * radius);
+      else dot(pen, at, radius / theme.scale, color);
     }
     if (cloud.diverged < cloud.seeds.length) {
       const mean = cloud.mean

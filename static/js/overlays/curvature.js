@@ -19,7 +19,7 @@ function describe({ values, condition, standardized_condition: standardized, ask
   if (condition === null) {
     const down = values.at(-1) < -1e-9 * Math.abs(values[0]);
     const shape = down ? "curves down" : "is flat";
-    return [`J ${shape} in some direction${where},`, "so it has no condition number."];
+    return [`J ${shape} in some direction${where}.`, "So it has no condition number."];
   }
   const meaning =
     condition < 1.5

@@ -51,6 +51,9 @@ addDrawing({
       const half = (room * (0.1 + 0.3 * Math.min(Math.sqrt(sizes[k] / steep), 1))) / sizes[k];
       arrow(pen, [x - half * dx, y - half * dy], [x + half * dx, y + half * dy], color, 0.9);
     }
-    return ["Arrows point along −∇J,", "the steepest way down. Longer ones are steeper."];
+    return [
+      "Arrows point along −∇J.",
+      "That is the steepest way down, and longer ones are steeper.",
+    ];
   },
 });
