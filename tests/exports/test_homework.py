@@ -152,6 +152,14 @@ def test_other_causes(mark):
     assert (elsewhere["first_difference"], elsewhere["cause"]) == (0, "wrong_start")
 
 
+def test_whole_numbers_are_not_taken_for_rounded_ones(mark):
+    assert mark(student().round().astype(int).tolist())["first_difference"] == 1
+
+
+def test_a_very_long_number_is_read_in_one_pass(mark):
+    assert not mark("0 0\n1 np.float64(" + "1" * 1_000_000 + " x")["correct"]
+
+
 def test_no_cause_is_made_up(mark):
     for seed in range(10):
         path = np.random.default_rng(seed).normal(size=(8, 2))

@@ -8,10 +8,10 @@ from itertools import pairwise
 from app import limits
 from app.errors import Refusal
 
-NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|(?:nan|inf(?:inity)?)\b)"
+NUMBER = r"[-+]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[-+]?\d++)?|(?:nan|inf(?:inity)?)\b)"
 TOKEN = re.compile(
     rf"""(?P<gap>\.\.\.|…)
-    | (?P<aside>\b(?:np\.)?float\d\d\b(?!\()|shape=\([\d, ]*\)|/\d+)  # As in "step 3/100".
+    | (?P<aside>\b(?:np\.)?float\d\d\b(?!\()|shape=\([\d, ]*+\)|/\d+)  # As in "step 3/100".
     | (?P<number>{NUMBER})
     | (?:np\.)?(?:float|int)\d\d\((?P<wrapped>{NUMBER})\)
     | (?P<word>[^\W\d]\w*(?:\[\d+\](?=\ ?[=:]))?)  # Digits in a name, such as theta0, are its own.

@@ -127,4 +127,5 @@ def _rounding(written: np.ndarray, values: Floats) -> Floats:
     bare = ~(shown & ((decimals > 0) | (powers != 0))).any(axis=0)
     fixed[bare], significant[bare] = fixed.min(), significant.min()
     fixed, significant = (np.where(np.isfinite(unit), unit, 0) for unit in (fixed, significant))
-    return np.minimum(own, np.maximum(fixed, significant * leading)) / 2
+    coarsest = 0.1 * np.maximum(leading, 1)  # A bare 1 would otherwise agree with almost anything.
+    return np.minimum(np.minimum(own, coarsest), np.maximum(fixed, significant * leading)) / 2

@@ -200,7 +200,10 @@ function followCamera() {
 function rememberEye(change) {
   const turned = change["scene.camera"]?.eye;
   if (!turned) return;
-  const [x, y, z] = [turned.x, turned.y, turned.z].map((value) => Number(value.toFixed(3)));
+  // From straight above, an eye would not say which way the surface is turned.
+  const [angle, away] = [Math.atan2(turned.y, turned.x), Math.hypot(turned.x, turned.y)];
+  const around = [Math.cos(angle), Math.sin(angle)].map((part) => part * Math.max(away, 0.03));
+  const [x, y, z] = [...around, turned.z].map((value) => Number(value.toFixed(3)));
   camera.eye = JSON.stringify({ x, y, z });
   changeView({ eye: { x, y, z } });
 }

@@ -51,12 +51,15 @@ export function openEmbed() {
   }));
   const controls = checkbox("Let readers change the optimizers", false, update);
 
+  let updates = 0;
   async function update() {
+    const mine = ++updates;
     const ids = choices.filter(({ input }) => input.checked).map(({ id }) => id);
     for (const { input } of choices) input.disabled = input.checked && ids.length === 1;
     const embed = { panels: ids, controls: controls.input.checked };
     try {
       const { url, advice } = await publicLink({ embed, focus: undefined });
+      if (mine !== updates) return;
       const size = { width: "100%", height: ids.length > 2 ? 640 : 440, style: "border: 0" };
       code.value = h("iframe", {
         title: "Descent Lab",

@@ -35,6 +35,7 @@ export function linkSection(close) {
     const at = paused.input.checked ? Math.floor(position()) : undefined;
     try {
       const { url, advice } = await ((at === undefined && lessonLink()) || publicLink({ at }));
+      if (paused.input.checked !== (at !== undefined)) return; // A later call has the answer.
       field.value = url;
       qr.onclick = () => {
         close();

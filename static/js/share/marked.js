@@ -54,10 +54,12 @@ export function showMarked(marked, again) {
     const plane = state.landscape?.plane;
     if (!plane) return;
     const pixel = (/** @type {number[]} */ theta) => place(pen, project(plane, theta));
-    drawPath(pen, [...lead, ...thetas].map(pixel));
+    const exit = drawPath(pen, [...lead, ...thetas].map(pixel));
     if (wrong < 0) return;
     const [yours, right] = [thetas[rows.indexOf(wrong)], marked.expected[wrong]].map(pixel);
-    markDifference(pen, yours, right, `Your step ${count(marked.step[wrong])}`);
+    if (inside(yours, pen.box))
+      markDifference(pen, yours, right, `Your step ${count(marked.step[wrong])}`);
+    else if (exit) label(pen, [exit[0] - 2.5 * pen.theme.font, exit[1]], "Yours", pen.theme.ink);
   };
   undo = [
     panels.contours.addLayer(layer((pen, point) => pen.toPixel(...point))),
@@ -92,6 +94,7 @@ function onSurface(pen, point) {
 }
 
 /**
+ * Gives the place where the path leaves the frame, if it does.
  * @param {Pen} pen
  * @param {Pair[]} pixels
  */
@@ -106,10 +109,10 @@ function drawPath(pen, pixels) {
   const left = pixels.findLastIndex((pixel) => inside(pixel, box));
   const [from, to] = pixels.slice(left, left + 2);
   const part = to && clipSegment(from, to, box);
-  if (!part) return;
+  if (!part) return null;
   const exit = between(from, to, part[1]);
   arrowhead(pen, from, exit, theme.ink, 13);
-  label(pen, [exit[0] - 2.5 * theme.font, exit[1]], "Yours", theme.ink);
+  return exit;
 }
 
 /**
@@ -119,7 +122,6 @@ function drawPath(pen, pixels) {
  * @param {string} text
  */
 function markDifference(pen, yours, right, text) {
-  if (!inside(yours, pen.box)) return;
   const { danger, font, scale } = pen.theme;
   polyline(pen, [yours, right], danger, 1);
   dot(pen, yours, 7, null, danger, 2);

@@ -8,6 +8,8 @@ const ANCHORS = { center: "middle", right: "end", end: "end" };
 /** @type {Json} */
 const BASELINES = { middle: "central", top: "hanging", bottom: "text-after-edge" };
 
+let regions = 0;
+
 /**
  * @param {Element} parent
  * @param {string} tag
@@ -26,12 +28,13 @@ const short = (...numbers) => numbers.map((n) => Number(n.toFixed(2))).join(" ")
 
 /**
  * A canvas context that writes SVG elements. A real context keeps the styles and measures text.
- * Layers are clipped to their panel's box, and to nothing else.
  * @param {Element} group
  * @returns {CanvasRenderingContext2D}
  */
 function recorder(group) {
   const ctx = /** @type {CanvasRenderingContext2D} */ (h("canvas").getContext("2d"));
+  /** @type {Element[]} */
+  const outer = [];
   let path = "";
 
   /** @type {(tag: string, attributes: Json) => Element} */
@@ -88,9 +91,26 @@ function recorder(group) {
     fillRect: (x, y, width, height) => shape("rect", { x, y, width, height, ...filled() }),
     fillText: (text, x, y) => text && write(filled(), text, x, y),
     strokeText: (text, x, y) => write(stroked(), text, x, y),
-    drawImage(canvas, x, y, width = canvas.width, height = canvas.height) {
-      const [href, preserveAspectRatio] = [canvas.toDataURL(), "none"];
-      shape("image", { x, y, width, height, href, preserveAspectRatio });
+    drawImage(canvas, ...numbers) {
+      const whole = [0, 0, canvas.width, canvas.height];
+      const [crop, [x, y, width = canvas.width, height = canvas.height]] =
+        numbers.length > 4 ? [numbers.slice(0, 4), numbers.slice(4)] : [whole, numbers];
+      const frame = { x, y, width, height, viewBox: crop.join(" "), preserveAspectRatio: "none" };
+      const image = { width: canvas.width, height: canvas.height, href: canvas.toDataURL() };
+      add(add(shape("g", {}), "svg", frame), "image", image);
+    },
+    clip() {
+      const id = `region-${++regions}`;
+      add(add(group, "clipPath", { id }), "path", { d: path });
+      group = add(group, "g", { "clip-path": `url(#${id})` });
+    },
+    save() {
+      outer.push(group);
+      ctx.save();
+    },
+    restore() {
+      group = outer.pop() ?? group;
+      ctx.restore();
     },
   };
   return new Proxy(ctx, {
@@ -108,18 +128,15 @@ export async function slideSvg(slide) {
   const svg = add(h("div"), "svg", { width, height, viewBox: `0 0 ${width} ${height}` });
   slide.paintFrame(recorder(svg));
   for (const { panel, x, y, width, height } of slide.places) {
-    const { figure, mapping } = panel;
-    if (!figure || !mapping) continue;
+    const { figure } = panel;
+    if (!figure) continue;
     const group = add(svg, "g", { transform: `translate(${x} ${y})` });
     const backdrop = await Plotly.toImage(
       { data: figure.traces, layout: figure.layout },
       { format: "svg", width, height, imageDataOnly: true },
     );
     group.append(new DOMParser().parseFromString(backdrop, "image/svg+xml").documentElement);
-    const { left, top, right, bottom } = mapping.box;
-    const box = { x: left, y: top, width: right - left, height: bottom - top };
-    add(add(group, "clipPath", { id: `box-${panel.id}` }), "rect", box);
-    panel.paintOn(recorder(add(group, "g", { "clip-path": `url(#box-${panel.id})` })), true);
+    panel.paintOn(recorder(group), true);
   }
   return new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
 }
