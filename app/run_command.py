@@ -11,6 +11,8 @@ from app.errors import Refusal
 from app.settings import Settings
 from app.table_commands import add_reading_options, read_into
 
+TABLE_OPTIONS = ("x", "y", "positive", "experiment")
+
 
 def add_command(subparsers: Any) -> None:
     about = "run an experiment, or fit a table, and print the result"
@@ -19,7 +21,7 @@ def add_command(subparsers: Any) -> None:
     command.add_argument("--x", nargs="+", action="extend", metavar="COLUMN", help="the features")
     command.add_argument("--y", metavar="COLUMN", help="the column to predict")
     command.add_argument("--positive", metavar="LABEL", help="class 1 of a logistic model")
-    command.add_argument("--model", help="linear (the default), logistic or network")
+    command.add_argument("--model", choices=["linear", "logistic", "network"])
     command.add_argument("--experiment", metavar="FILE", help="an experiment to run on the table")
     command.add_argument(
         "--format",
@@ -33,6 +35,8 @@ def add_command(subparsers: Any) -> None:
 
 def _run(args: argparse.Namespace) -> None:
     if args.file == "-" or not (args.x or args.y or _is_table(args.file)):
+        if any(getattr(args, name) for name in TABLE_OPTIONS):
+            raise Refusal("", f"--{', --'.join(TABLE_OPTIONS)} go with a table, not with JSON.")
         return _print_result(_read_experiment(args.file), TableStore(Settings()), args)
     with tempfile.TemporaryDirectory() as folder:
         store = TableStore(Settings(data_dir=Path(folder)))
@@ -81,8 +85,10 @@ def _print_result(experiment: dict[str, Any], store: TableStore, args: argparse.
     from app.experiments.validation import validate
     from app.web.encoding import encode
 
-    if args.model or (args.positive and "model" not in experiment):
-        experiment["model"] = {"kind": args.model or "logistic"}
+    if args.model and "model" in experiment:
+        raise Refusal("", "The experiment names a model already, so leave --model out.")
+    if args.model or args.positive:
+        experiment.setdefault("model", {"kind": args.model or "logistic"})
     setup = Lab(store).setup(validate(Experiment, experiment))
     exported = complete(FORMATS[args.format].export(setup)) if args.format in FORMATS else None
     if args.plot or not exported:

@@ -1,21 +1,21 @@
-"""The defaults that depend on the problem: starts, learning rates, budgets and tolerances."""
+"""The defaults that depend on the problem: learning rates, budgets and tolerances."""
 
 import math
 from dataclasses import replace
 from functools import cached_property
-from itertools import product
-from typing import Literal
 
 import numpy as np
 
-from app.engine import chance
 from app.engine.arrays import Floats
 from app.engine.losses import LOSSES
 from app.engine.models import Affine, Formula, Network
+from app.engine.orders import Reading
 from app.engine.rules import RULES, Terrain
+from app.engine.walkers import NEVER, Plan, Walkers, thinned_steps
 from app.experiments.problem import Problem
 
 DEFAULT_EFFORT = 500_000_000  # Nanoseconds that a run with no stated budget should stay within.
+TRIAL_EFFORT = 2_000_000
 
 
 def rounded(value: float, digits: int = 2) -> float:
@@ -61,16 +61,28 @@ class Automatic:
         slopes = slopes.clip(-1e100, 1e100)
         reach = (slopes**2).sum(axis=1).max()
         steepest, total, row = self._curvature(bend, slopes / np.sqrt(len(slopes)), reach)
-        if isinstance(model, Formula):  # Its own bends count too, here and a little way off.
-            nearby = [
-                self.start * factor + shift for factor, shift in ((1, 0), (0.7, 0.3), (1.3, 0))
-            ]
-            hessians = [h for h in map(objective.hessian, nearby) if np.isfinite(h).all()]
-            steepest = max([steepest, *(float(np.linalg.norm(h, 2)) for h in hessians)])
+        if isinstance(model, Formula):
+            hessian = np.nan_to_num(objective.hessian(self.start)).clip(-1e200, 1e200)
             # Where it hardly bends at all, keep the first step to a fraction of the way.
-            slope = np.nan_to_num(objective.gradients(self.start[None])).max()
-            steepest = max(steepest, abs(slope) / self.distance)
+            slope = np.abs(np.nan_to_num(objective.gradients(self.start[None]))).max()
+            steepest = max(steepest, np.linalg.norm(hessian, 2), slope / self.distance)
+            steepest = self._tried_out(float(steepest))
         return steepest, total, row
+
+    def _tried_out(self, steepest: float) -> float:
+        """A formula may bend far more further on. Assume more until a trial run only descends."""
+        objective = replace(self.problem.watched, rows=self.problem.data.sample(32))
+        count = len(objective.rows)
+        steps = int(np.clip(TRIAL_EFFORT / (count * objective.model.effort), 20, 2_000))
+        for _ in range(10 * (0 < steepest < math.inf)):
+            plan = Plan(count, count, Reading.as_given, 0.5 / steepest, steps)
+            trial = Walkers(objective, plan, self.start[None], 0, thinned_steps(steps, 100))
+            trial.advance(objective.rows, NEVER)
+            costs = objective.costs(trial.traces[0, : trial.records["marked"][0]])
+            if not (np.diff(costs) > 1e-9 * abs(costs[0])).any():
+                break
+            steepest *= 4
+        return steepest
 
     def _curvature(self, bend: float, root: Floats, reach: float) -> tuple[float, float, float]:
         gram = root.T @ root if root.shape[1] <= root.shape[0] else root @ root.T
@@ -95,7 +107,8 @@ class Automatic:
 
     def steps(self, effort_per_step: float, rule: str) -> int:
         """The budget of a full-batch optimizer."""
-        most = 100_000 if isinstance(self.problem.model, Affine) else 2_000
+        quick = self.problem.task != "surface" and not isinstance(self.problem.model, Network)
+        most = 100_000 if quick else 2_000
         most = 100 if RULES[rule].full_batch_only else most if rule == "gradient" else 2_000
         least = 3 if self.problem.data.streamed else 50
         return int(rounded(min(max(DEFAULT_EFFORT / effort_per_step, least), most), 1))
@@ -118,27 +131,3 @@ class Automatic:
     def escape(self) -> float:
         """A step so long that the path has surely left for infinity."""
         return min(1e12 * max(1, self.distance, self.y_size, np.abs(self.start).max()), 1e100)
-
-
-def usual_start(problem: Problem) -> list[float] | Literal["random"]:
-    size = problem.model.size
-    if problem.surface:
-        return [float(value) for value in problem.surface.start]
-    if isinstance(problem.model, Affine):
-        return [0.0] * size
-    if isinstance(problem.model, Network):
-        return "random"  # From zero, its units would all stay alike.
-    # At zero many formulas have no slope. Take the first of a few points that is not in a hole.
-    first = (2, 1.5) if problem.task == "surface" else (1, 1)
-    others = product((1, 0.5, 0.1, 4, 10, -0.5, -2, -10), repeat=2)
-    tries = np.array([np.resize(pair, size) for pair in (first, *others)], np.float64)
-    defined = (start for start in tries if np.isfinite(problem.watched.costs(start[None])[0]))
-    return next(defined, tries[0]).tolist()
-
-
-def random_start(problem: Problem, seed: int) -> Floats:
-    noise = chance.uniform(chance.stream(seed, chance.START), np.arange(problem.model.size))
-    if problem.surface:
-        low, high = np.transpose(problem.surface.window)
-        return low + noise * (high - low)
-    return problem.model.random_start(2 * noise - 1)

@@ -15,7 +15,7 @@ from app.engine.losses import LOSSES
 from app.engine.models import Affine, Model, Network
 from app.engine.models.parsing import parse
 from app.engine.moments import Moments
-from app.engine.objective import Objective
+from app.engine.objective import Objective, inverse
 from app.engine.optimum import minimize
 from app.engine.surfaces import SURFACES, Surface
 from app.engine.theory import Wandering, batch_limit
@@ -29,6 +29,10 @@ EXACT_EFFORT = 50_000_000  # The same for a path's last point, and for each roun
 SEPARABLE = (
     "A boundary separates the classes, so there is no optimum: J falls for ever as θ grows. "
     "A penalty would give it one."
+)
+SEPARABLE_SAMPLE = (
+    "No optimum is known: it was sought on a sample of {:,} rows, whose classes a boundary "
+    "separates. A penalty would give it one."
 )
 
 
@@ -65,6 +69,7 @@ class Problem:
         self.watched = replace(self.whole, rows=self.data.sample(few))
         self.held_out = self._watch_held_out(few)
         self.notes = list(self.data.notes)
+        self.no_optimum = ""  # Why there is none, where one would be expected.
         self.optimum = self._find_optimum()
 
     def _build_model(self, experiment: Experiment) -> Model:
@@ -114,7 +119,10 @@ class Problem:
             if not exact.is_least_squares:  # Each of Newton's rounds takes rows × parameters².
                 exact = replace(exact, rows=self.data.sample(self._rows_for_newton()))
             theta = minimize(exact)
-            self.notes += [SEPARABLE] * (theta is None)
+            if theta is None:
+                sampled = self.is_estimate(exact)
+                self.no_optimum = SEPARABLE_SAMPLE.format(len(exact.rows)) if sampled else SEPARABLE
+                self.notes.append(self.no_optimum)
         elif self.minima:
             theta = np.array(self.minima[0], np.float64)
         if theta is None:
@@ -161,6 +169,13 @@ class Problem:
             return None
         rows = self.whole.rows
         return float(np.mean((self.whole.outputs(rows, theta[None])[0] > 0) == rows[:, -1]))
+
+    @cached_property
+    def curved_part(self) -> Floats:
+        """Projects a change of θ on the directions in which J is not flat at the optimum."""
+        assert self.optimum
+        hessian = self.watched.hessian(self.optimum.theta)
+        return inverse(hessian) @ hessian
 
     @cached_property
     def batch_limit(self) -> float | None:

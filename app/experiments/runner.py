@@ -1,5 +1,6 @@
 """Runs a setup in short slices, so that whoever drives it can stop, share out time and stream."""
 
+import time
 from collections.abc import Generator, Iterator
 from typing import TypeVar
 
@@ -15,6 +16,7 @@ from app.experiments.setup import Setup
 from app.experiments.verdict import outcome
 
 SLICE = 8_000_000  # Nanoseconds of work between two chances to stop.
+TRIAL = 30_000_000
 
 T = TypeVar("T")
 Job = Generator[object, None, T]  # Long work: it yields after each slice, and returns its result.
@@ -36,7 +38,8 @@ class Descent:
         self.plan, self.data = plan, setup.problem.data
         self.walkers = Walkers(setup.problem.watched, plan, setup.start[None], setup.seed, marks)
         self.record = self.walkers.records[0]
-        self.examples_per_slice = max(1, int(SLICE * plan.batch / setup.step_effort(plan)))
+        self.most_per_slice = max(1, int(SLICE * plan.batch / setup.step_effort(plan)))
+        self.examples_per_slice = self.most_per_slice
         self.blocks = None
         if self.data.streamed:
             self.blocks = Blocks(
@@ -63,9 +66,24 @@ class Descent:
 
     def advance(self, examples: int, until: int = NEVER) -> None:
         """Read about this many more examples, going no further than step `until`."""
-        goal = self.read + examples
+        goal, began = self.read + examples, time.thread_time_ns()
         while self.running and self.read < goal and self.record["step"] < until:
             self.walkers.advance(self.rows(), goal - self.read, until)
+        # The effort was a guess. Slices that turn out long are cut, which changes no path.
+        took = time.thread_time_ns() - began + 1
+        fits = int(self.examples_per_slice * min(2 * SLICE / took, 4))
+        self.examples_per_slice = min(max(fits, 1), self.most_per_slice)
+
+
+def kept_steps(setup: Setup, plan: Plan) -> Ints:
+    """The steps in a trace. A short trial tells whether a tolerance ends it before it is full."""
+    most = setup.max_points - 1
+    if plan.tolerance and plan.steps > most and most * setup.step_effort(plan) < TRIAL:
+        trial = Descent(setup, plan, np.arange(1))
+        trial.advance(NEVER, until=most)
+        if not trial.running:
+            return np.arange(setup.max_points)
+    return thinned_steps(plan.steps, setup.max_points)
 
 
 class Path(Descent):
@@ -75,7 +93,7 @@ class Path(Descent):
         if not np.isfinite(setup.start_cost):
             raise Refusal("start", "The cost is undefined at the start. Start somewhere else.")
         plan = setup.plans[index]
-        super().__init__(setup, plan, thinned_steps(plan.steps, setup.max_points))
+        super().__init__(setup, plan, kept_steps(setup, plan))
         self.setup, self.index = setup, index
         self.points_per_slice = max(1, int(SLICE / setup.point_effort))
         self.pieces: list[Trace] = []

@@ -12,10 +12,11 @@ from app.engine.orders import Reading
 from app.engine.rules import RULES
 from app.engine.walkers import Plan
 from app.errors import Refusal
-from app.experiments.automatic import Automatic, random_start, rounded, usual_start
+from app.experiments.automatic import Automatic, rounded
 from app.experiments.problem import Problem
 from app.experiments.results import Budget
 from app.experiments.spec import Experiment, Optimizer
+from app.experiments.starts import random_start, usual_start
 
 
 class Setup:
@@ -133,7 +134,7 @@ class Setup:
         example = model.effort + 6 * (problem.task == "classes")
         example += (3 + model.effort) * (plan.reading != Reading.as_given)
         example += 2 * problem.data.rows.shape[1] * problem.data.streamed
-        step = 4 + model.size + 20 * (plan.schedule != "constant")
+        step = 4 + model.size + 20 * (plan.schedule != "constant") + 100 // plan.steps_per_epoch
         if plan.rule != "gradient" or problem.whole.l1 or plan.average_from is not None:
             step += 25 + 4 * model.size
         if RULES[plan.rule].full_batch_only:

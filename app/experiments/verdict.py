@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from app import limits
 from app.engine.arrays import Floats
 from app.engine.models import Affine, Formula
-from app.engine.objective import inverse
 from app.engine.orders import Reading
+from app.engine.rules import RULES
 from app.engine.state import ESCAPED, SETTLED
 from app.experiments.automatic import rounded
 from app.experiments.results import Fix, Outcome, Status, Trace
@@ -60,26 +61,32 @@ class Verdict:
                 f"By step {undefined_at:,} the path had come to a place where the formula or its "
                 "slope has no finite value. Try a lower rate or another start."
             )
-        if undefined_at is not None or record["status"] == ESCAPED:
+        settled = record["status"] == SETTLED
+        escaped = undefined_at is not None or record["status"] == ESCAPED
+        if escaped or blown_up or (not settled and self.is_unstable()):
             return "diverged", self.why_diverged()
-        if record["status"] != SETTLED:
-            if blown_up or self.is_unstable():
-                return "diverged", self.why_diverged()
-            return "finished", f"Spent its budget of {self.steps}. {self.where()}".strip()
+        if not settled:
+            advice = self.how_to_get_nearer() if self.is_far() else ""
+            return "finished", f"Spent its budget of {self.steps}. {self.where()} {advice}".strip()
+        met = f"Its steps fell below the tolerance after {self.steps}"
         if self.is_far():
-            return "stalled", (
-                f"Its steps fell below the tolerance after {self.steps}, but it is still "
-                f"{self.setup.distance(self.theta):.3g} from the optimum. {self.why_slow()}"
-            )
-        return (
-            "converged",
-            f"Its steps fell below the tolerance after {self.steps}. {self.where()}".strip(),
-        )
+            far = f"it is still {self.gap(self.theta):.3g} from the optimum"
+            return "stalled", f"{met}, but {far}. {self.why_slow()}"
+        if not self.problem.optimum and self.has_risen(over=self.trace.cost[0]):
+            return "stalled", f"{met}, but its cost is above the start's. {self.why_slow()}"
+        return "converged", f"{met}. {self.where()}".strip()
+
+    def has_risen(self, over: float) -> bool:
+        return bool(self.trace.cost[-1] > over + 1e-9 * abs(over))
 
     def has_blown_up(self) -> bool:
         cost, start = float(self.trace.cost[-1]), float(self.trace.cost[0])
         if self.problem.task == "surface":  # Its costs have no natural zero, and may have no floor.
-            left = np.abs(self.theta).max() > 1e6 * self.setup.automatic.distance
+            far = np.abs(self.theta).max() > 1e6 * self.setup.automatic.distance
+            speeds = np.abs(np.diff(self.trace.theta, axis=0)).max(axis=1) / np.diff(
+                self.trace.step
+            )
+            left = far and len(speeds) and speeds[-1] > 2 * speeds[0]
             return bool(left or cost - start > BLOW_UP * max(abs(start), 1))
         if cost <= BLOW_UP * start:
             return False
@@ -93,35 +100,45 @@ class Verdict:
 
     def is_unstable(self) -> bool:
         """Whether batch descent is past its limit, and its cost has begun to show it."""
-        rising = self.trace.cost[-1] > self.trace.cost.min() * (1 + 1e-9)
+        rising = self.has_risen(over=self.trace.cost.min())
         return bool(rising and self.limit and self.plan.rate > self.limit)
 
     def is_far(self) -> bool:
         optimum, gone = self.problem.optimum, self.gap(self.setup.start)
         if not optimum:
             return False
-        if self.trace.cost[-1] - optimum.cost <= 1e-14 * abs(self.trace.cost[0]):
+        excess = self.trace.cost[-1] - optimum.cost
+        if excess <= 1e-14 * abs(self.trace.cost[0]):
             return False
-        slack = (0.05 if optimum.estimate else 1e-9) * np.linalg.norm(optimum.theta)
-        return bool(self.gap(self.theta) > max(0.05 * gone, 10 * self.plan.tolerance, slack))
+        gap, slack = self.gap(self.theta), (0.05 if optimum.estimate else 1e-9)
+        if gap <= max(10 * self.plan.tolerance, slack * np.linalg.norm(optimum.theta)):
+            return False
+        # A large intercept can be most of the way, and yet leave the slopes quite wrong.
+        variance = self.problem.data.moments.deviation[-1] ** 2
+        poor_fit = self.problem.whole.is_least_squares and 0 < 0.05 * variance < excess
+        return bool(gap > 0.05 * gone or poor_fit)
 
     def gap(self, theta: Floats) -> float:
         """The distance from the optimum, leaving out directions in which every θ is as good."""
         optimum = self.problem.optimum
         if not optimum or not isinstance(self.problem.model, Affine):
             return self.setup.distance(theta) or 0.0
-        hessian = self.problem.watched.hessian(optimum.theta)
-        return float(np.linalg.norm(inverse(hessian) @ hessian @ (theta - optimum.theta)))
+        return float(np.linalg.norm(self.problem.curved_part @ (theta - optimum.theta)))
 
     def where(self) -> str:
         if not self.problem.optimum:
-            separable = isinstance(self.problem.model, Affine)
-            return "The classes can be separated, so there is no optimum to reach." * separable
+            return self.problem.no_optimum
         estimated = "estimated " * self.problem.optimum.estimate
-        where = f"It is {self.setup.distance(self.theta):.2g} from the {estimated}optimum."
-        return (
-            where if self.whole_batch or self.is_far() else f"{where} Small batches keep it moving."
-        )
+        return f"It is {self.gap(self.theta):.2g} from the {estimated}optimum."
+
+    def how_to_get_nearer(self) -> str:
+        if self.badly_scaled():
+            return "Standardize the features to get nearer."
+        if not self.whole_batch:
+            return "More passes, a falling rate or larger batches would get nearer."
+        if self.plan.steps >= 10_000 and self.problem.model.size <= limits.NEWTON_PARAMETERS:
+            return "The valley is too narrow to follow quickly. Try Newton's method."
+        return "Try more steps, or another rate."
 
     def why_diverged(self) -> str:
         if self.trace.cost[-1] < self.trace.cost[0] and self.problem.task == "surface":
@@ -133,8 +150,10 @@ class Verdict:
         return f"{why} {'Standardize the features.' if self.badly_scaled() else 'Lower the rate.'}"
 
     def why_slow(self) -> str:
-        if self.problem.surface:
-            return "It is in a local minimum or on flat ground. Try another start or a larger rate."
+        if not isinstance(self.problem.model, Affine):
+            if RULES[self.plan.rule].full_batch_only:
+                return "This rule stops wherever the ground is level, on peaks and saddles too."
+            return "It is in a local minimum or on flat ground. Try another start or another rate."
         advice = "Standardize the features." if self.badly_scaled() else "Raise the rate."
         return f"{advice} A tighter tolerance also gets nearer."
 
@@ -156,7 +175,7 @@ class Verdict:
         if status == "stalled":
             tighter = rounded(self.plan.tolerance / 1_000, 1)
             fix = Fix(f"Use a tolerance of {tighter:g}", {"tolerance": tighter}, {})
-            return None if self.problem.surface else fix
+            return fix if isinstance(self.problem.model, Affine) else None
         rate = self.setup.automatic.rate(self.plan.rule, self.plan.batch, self.plan.steps)
         if rate >= self.plan.rate and not self.plan.rate_changes:
             rate = rounded(self.plan.rate / 10)

@@ -19,6 +19,7 @@ from app.web.crew import Crew
 from app.web.encoding import encode
 
 PROGRESS_SECONDS = 0.1
+MESSAGE_NUMBERS = 30_000  # Keeps a message below the megabyte that many clients allow.
 
 
 @dataclass
@@ -44,10 +45,12 @@ def script(setup: Setup) -> Iterator[Slice]:
         problem=problem.description,
         budgets=budgets,
     )
+    points_in_message = MESSAGE_NUMBERS // (problem.model.size + 4)
     began = reported = time.monotonic()
     for pieces in run.slices():
         for index, piece in pieces:
-            part.say("points", path=index, trace=piece)
+            for at in range(0, len(piece.step), points_in_message):
+                part.say("points", path=index, trace=piece[at : at + points_in_message])
             part.last_points[index] = piece[-1:]
         part.outcomes = [path.outcome for path in run.paths]
         now, finished = time.monotonic(), all(part.outcomes)

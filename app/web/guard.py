@@ -85,7 +85,7 @@ class Guard:
             # Accepted first, since a browser cannot read why a handshake was refused.
             await socket.accept()
             full = Refusal("", "The server has no room for more visitors.", 503, retry_after=5)
-            error = {"type": "error", "run": 0, "status": full.status} | full.as_json()
+            error = {"type": "error", "run": None, "status": full.status} | full.as_json()
             await socket.send_text(encode(error).decode())
             return await socket.close(TRY_AGAIN_LATER)
         self.sockets += 1

@@ -19,8 +19,9 @@ router = APIRouter()
 
 
 class Command(Strict):
+    """A message, less the experiment that a start may have."""
+
     type: Literal["start", "stop"]
-    experiment: Any = Experiment()  # Checked later, so that a refusal has its run's number.
 
 
 class Watcher:
@@ -37,19 +38,21 @@ class Watcher:
             while (event := await self.socket.receive())["type"] == "websocket.receive":
                 try:
                     text = event.get("text") or event.get("bytes") or ""
-                    await self.obey(validate(Command, read_json(text)))
+                    await self.obey(read_json(text))
                 except Refusal as refusal:
                     await self.refuse(refusal, self.run)
         finally:
             await self.end_run()
 
-    async def obey(self, command: Command) -> None:
-        if command.type == "start":
+    async def obey(self, message: Any) -> None:
+        # A start is checked as part of its run, so that a refusal has that run's number.
+        if isinstance(message, dict) and message.get("type") == "start":
             await self.end_run()
             self.run += 1
             self.stop = asyncio.Event()
-            self.task = asyncio.create_task(self.watch(command.experiment, self.run))
+            self.task = asyncio.create_task(self.watch(message, self.run))
         else:
+            validate(Command, message)
             self.stop.set()
             if self.broadcast:
                 self.broadcast.grown.set()  # Wakes the run's reader, to find that it has stopped.
@@ -58,9 +61,11 @@ class Watcher:
         if self.task and self.task.cancel():
             await asyncio.wait([self.task])
 
-    async def watch(self, experiment: Any, run: int) -> None:
+    async def watch(self, message: dict[str, Any], run: int) -> None:
         def set_up() -> Any:
-            return self.state.lab.setup(validate(Experiment, experiment))
+            experiment = validate(Experiment, message.pop("experiment", {}))
+            validate(Command, message)
+            return self.state.lab.setup(experiment)
 
         try:
             setup = await self.state.crew.call(self.visitor, set_up)

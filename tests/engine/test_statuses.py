@@ -76,3 +76,46 @@ def test_wandering_away_from_a_start_at_the_optimum_is_not_divergence(run, path)
     start = run(data={"noise": 0}, standardize=False).optimum.theta.tolist()
     adam = {"rule": {"kind": "adam"}, "learning_rate": 0.1, "batch_size": 1, "steps": 300}
     assert path(adam, data={"noise": 0}, start=start).status == "finished"
+
+
+def test_a_distant_minimum_is_not_infinity(path):
+    model = {"kind": "surface", "expression": "(t0 - 5000000)^2 + t1^2"}
+    assert path({"learning_rate": 0.1, "steps": 200}, model=model).status == "finished"
+
+
+def test_a_blow_up_that_a_schedule_freezes_is_still_one(path):
+    schedule = {"kind": "step", "every": 10, "factor": 0.001}
+    assert path({"learning_rate": 4, "schedule": schedule}).status == "diverged"
+
+
+def test_a_large_intercept_does_not_hide_a_wrong_slope(path):
+    data = {"kind": "inline", "x": [1, 2, 3, 4], "y": [1000.1, 1001, 1002.1, 1003]}
+    assert path({"learning_rate": 0.01, "tolerance": 0.01}, data=data).status == "stalled"
+
+
+def test_a_run_that_its_tolerance_keeps_short_has_every_step(path):
+    result = path({"learning_rate": 0.01, "tolerance": 1e-7})
+    assert 1_000 < result.steps == len(result.trace.step) - 1
+
+
+def test_a_valley_too_narrow_for_descent_gets_advice_that_works(run, path):
+    years = np.arange(2000, 2011)
+    data = {"kind": "inline", "x": years.tolist(), "y": ((years - 2005) ** 2).tolist()}
+    assert "Newton" in run(data=data, model={"degree": 2}).paths[0].message
+    assert path({"rule": {"kind": "newton"}}, data=data, model={"degree": 2}).cost < 1e-9
+
+
+@pytest.mark.parametrize(
+    ("expression", "x", "y"),
+    [
+        ("t0*exp(-t1*x)", range(6), [100, 61, 37, 22, 14, 8]),
+        ("t0*x/(t1+x)", [0.02, 0.06, 0.11, 0.22, 0.56, 1.1], [76, 97, 123, 159, 191, 207]),
+        ("t0*exp(t1*x)", range(0, 101, 20), [1, 2, 4, 8, 16, 32]),
+        ("t0/(1+exp(-t1*(x-t2)))", range(11), 100 / (1 + np.exp(5 - np.arange(11)))),
+        ("t0*x^t1", [1, 2, 5, 10, 30], [3, 8.5, 33, 95, 490]),
+    ],
+)
+def test_curves_that_people_fit_descend_with_only_their_data_given(run, expression, x, y):
+    data = {"kind": "inline", "x": list(x), "y": [float(value) for value in y]}
+    batch, sgd = run(data=data, model={"kind": "formula", "expression": expression}).paths
+    assert batch.cost < 0.1 * np.var(y) / 2 and sgd.cost < sgd.trace.cost[0]

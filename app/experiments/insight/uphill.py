@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from app import limits
-from app.engine.walkers import thinned_steps
 from app.experiments.insight.shared import drawn, plan_of, went_up
 from app.experiments.results import Counts, Matrix
-from app.experiments.runner import SLICE, Descent, Job
+from app.experiments.runner import SLICE, Descent, Job, kept_steps
 from app.experiments.setup import Setup
 from app.experiments.views import Plane
 
@@ -40,7 +39,7 @@ def uphill(setup: Setup, optimizer: int, plane: Plane | None) -> Job[Uphill]:
     # The trace is a window of consecutive steps, which moves on each time that it is full.
     descent = Descent(setup, plan, np.arange(window + 1))
     marks, trace, record = descent.walkers.marks, descent.walkers.traces[0], descent.record
-    kept = thinned_steps(plan.steps, setup.max_points)
+    kept = kept_steps(setup, plan)
     so_far, steps, ends = np.zeros_like(kept), kept[:0], np.empty((0, 2, problem.model.size))
     while descent.running and (first := int(record["step"])) < last:
         marks[:-1], trace[0], record["marked"] = (
