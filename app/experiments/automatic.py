@@ -64,9 +64,9 @@ class Automatic:
         if isinstance(model, Formula):
             hessian = np.nan_to_num(objective.hessian(self.start)).clip(-1e200, 1e200)
             # Where it hardly bends at all, keep the first step to a fraction of the way.
-            slope = np.abs(np.nan_to_num(objective.gradients(self.start[None]))).max()
-            steepest = max(steepest, np.linalg.norm(hessian, 2), slope / self.distance)
-            steepest = self._tried_out(float(steepest))
+            slope = float(np.abs(np.nan_to_num(objective.gradients(self.start[None]))).max())
+            steepest = max(steepest, float(np.linalg.norm(hessian, 2)), slope / self.distance)
+            steepest = self._tried_out(steepest)
         return steepest, total, row
 
     def _tried_out(self, steepest: float) -> float:

@@ -25,7 +25,8 @@ import numpy as np
 from sklearn.linear_model import SGDRegressor
 x = np.random.randn({rows}, 1)
 y = 1 + 2 * x[:, 0] + np.random.randn({rows})
-print(SGDRegressor(penalty=None, learning_rate="constant", max_iter={epochs}, tol=None).fit(x, y).coef_)
+sgd = SGDRegressor(penalty=None, learning_rate="constant", max_iter={epochs}, tol=None)
+print(sgd.fit(x, y).coef_)
 """
 
 
