@@ -156,7 +156,7 @@ def test_everyone_reconnects_after_the_server_is_killed(visit, tmp_path):
         presenter.page.keyboard.press("Escape")
         phone = visit(url=first.url, suffix=link, webgl=False, **PHONE)
         for lab in (presenter, phone):
-            lab.rest().expected_errors.append("WebSocket connection")
+            lab.rest().expected_errors += ["WebSocket connection", "net::ERR"]
         first.process.kill()
     sees(phone, "Connecting…")
     presenter.button("−1 step").click()

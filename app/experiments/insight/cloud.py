@@ -69,7 +69,9 @@ def cloud(
     places = drawn(setup, thetas, plane)
     with np.errstate(all="ignore"):
         mean = (places[~lost] if lost.any() else places).sum(axis=0) / np.count_nonzero(~lost)
-        compact = np.ascontiguousarray(places, np.float32)
+        compact = np.empty(places.shape, np.float32)
+        for j in range(places.shape[2]):  # Quicker than one copy, whose rows would be short.
+            compact[:, :, j] = places[:, :, j]
     examples = plan.examples(marks)
     return Cloud(
         np.array(seeds), marks, examples, compact, mean, band(costs), int(lost.sum()), notes
@@ -78,6 +80,5 @@ def cloud(
 
 def band(costs: Floats) -> Band:
     costs.sort()  # NaN goes last.
-    return Band(
-        *(costs[:, round(share * (costs.shape[1] - 1))].copy() for share in (0.05, 0.5, 0.95))
-    )
+    ranks = np.rint(np.array([0.05, 0.5, 0.95]) * (costs.shape[1] - 1)).astype(int)
+    return Band(*costs.T[ranks])

@@ -13,6 +13,7 @@ from app.experiments.runner import SLICE, Job
 from app.experiments.setup import Setup
 from app.experiments.verdict import BLOW_UP
 
+CACHED_COSTS = 8_192  # As many as can be worked out without leaving the cache.
 SHUFFLE_EFFORT = 3  # Nanoseconds for each row, paid in full however little of an epoch is read.
 
 
@@ -57,7 +58,8 @@ class Crowd:
     def costs(self, thetas: Floats) -> Job[Floats]:
         """J for each θ, in whatever shape they come."""
         flat = thetas.reshape(-1, thetas.shape[-1])
-        costs, together = np.empty(len(flat)), max(1, int(SLICE / self.setup.point_effort))
+        costs = np.empty(len(flat))
+        together = int(np.clip(SLICE / self.setup.point_effort, 1, CACHED_COSTS))
         for at in range(0, len(flat), together):
             costs[at : at + together] = self.objective.costs(flat[at : at + together])
             yield None

@@ -13,11 +13,8 @@ from app.engine.orders import Reading, arrange
 from app.experiments.insight.crowd import Crowd
 from app.experiments.runner import Job
 
-LANES, MOST_ROWS, MOST_STEPS = (
-    32,
-    4_096,
-    50_000,
-)  # Then a group is one slice, and stays in the cache.
+# Within these, a group of seeds stays in the cache and is done in one slice.
+LANES, MOST_ROWS, MOST_STEPS = 32, 4_096, 50_000
 
 
 def suits(crowd: Crowd) -> bool:

@@ -86,8 +86,7 @@ addDrawing({
         .slice(0, frame + 1)
         .map((/** @type {Pair} */ at) => pen.toPixel(...at));
       mean.push(placeIn(cloud.mean));
-      polyline(pen, mean, theme.ink, 2.6);
-      dashed(pen, mean, theme.panel, 1.2);
+      dashed(pen, mean, theme.ink);
       dot(pen, placeIn(cloud.mean), 3.5, theme.panel, theme.ink);
     }
     const remarks = [

@@ -60,7 +60,9 @@ function isCostly({ paths, problem }, optimizer, step) {
   return !known.patient && step * paths[optimizer].budget.batch_rows * weight > QUICK_EXAMPLES;
 }
 
-const explaining = () => ["step", "valley", "parts"].some(isOn);
+/** A follower's phone has no caption, and a whole class need not ask for what it cannot see. */
+const captioned = () => isOn("step") && !document.documentElement.classList.contains("following");
+const explaining = () => captioned() || isOn("valley") || isOn("parts");
 
 /**
  * The paths whose step at the playhead has to be known, each with that step.
