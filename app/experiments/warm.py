@@ -14,7 +14,6 @@ from app.data.tables import TableStore
 from app.engine.models.affine import FEW_FEATURES
 from app.engine.rules import RULES
 from app.engine.schedules import SCHEDULES
-from app.experiments.insight.cloud import cloud
 from app.experiments.lab import Lab
 from app.experiments.runner import complete, run
 from app.experiments.spec import Experiment
@@ -48,4 +47,3 @@ if __name__ == "__main__":
     lab = Lab(TableStore(Settings()))
     for variant in variants():
         try_out(lab, variant)
-    complete(cloud(lab.setup(Experiment()), 1, 1, 2, None))

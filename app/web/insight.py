@@ -24,7 +24,7 @@ Seeds = Annotated[int | list[int], one_of(_SEEDS, lambda value: isinstance(value
 
 def example(**fields: Any) -> ConfigDict:
     """A whole request for the API's page to start from."""
-    sgd = {"optimizers": [{"batch_size": 1, "learning_rate": 0.08, "steps": 50}]}
+    sgd: Any = {"optimizers": [{"batch_size": 1, "learning_rate": 0.08, "steps": 50}]}
     return ConfigDict(json_schema_extra={"examples": [{"experiment": sgd} | fields]})
 
 

@@ -8,7 +8,6 @@ from app import limits
 from app.engine.arrays import Floats
 from app.engine.walkers import thinned_steps
 from app.errors import Refusal
-from app.experiments.insight import lockstep
 from app.experiments.insight.crowd import Crowd
 from app.experiments.insight.shared import Tables, drawn, plan_of
 from app.experiments.results import Counts, Matrix, Vector
@@ -59,19 +58,14 @@ def cloud(
         raise Refusal("seeds", f"With this many frames and parameters, {room:,} seeds fit.")
     check_effort(len(seeds) * each, "seeds")
 
-    if lockstep.suits(crowd):
-        thetas = yield from lockstep.walk(crowd, np.array(seeds), marks)
-    else:
-        starts = np.tile(setup.start, (len(seeds), 1))
-        thetas = yield from crowd.walk(starts, np.array(seeds), marks)
-    costs = yield from crowd.costs(thetas.swapaxes(0, 1))  # Frame by frame.
+    starts = np.tile(setup.start, (len(seeds), 1))
+    thetas = yield from crowd.walk(starts, np.array(seeds), marks)
+    costs = (yield from crowd.costs(thetas)).T.copy()  # Frame by frame.
     lost = crowd.blown_up(costs[-1])
     places = drawn(setup, thetas, plane)
     with np.errstate(all="ignore"):
         mean = (places[~lost] if lost.any() else places).sum(axis=0) / np.count_nonzero(~lost)
-        compact = np.empty(places.shape, np.float32)
-        for j in range(places.shape[2]):  # Quicker than one copy, whose rows would be short.
-            compact[:, :, j] = places[:, :, j]
+        compact = np.ascontiguousarray(places, np.float32)
     examples = plan.examples(marks)
     return Cloud(
         np.array(seeds), marks, examples, compact, mean, band(costs), int(lost.sum()), notes

@@ -51,7 +51,7 @@ def drawn(setup: Setup, thetas: Floats, plane: Plane | None) -> Floats:
     if not plane:
         return thetas
     origin, axes = plane_vectors(setup, plane)
-    return np.einsum("...j,aj->...a", thetas - origin, axes)
+    return (thetas - origin) @ axes.T
 
 
 def over(setup: Setup, rows: Floats) -> Objective:
