@@ -1,4 +1,4 @@
-"""Steers the loop through epochs and blocks, records the trace, and decides when to stop.
+"""Steers the loop through epochs and blocks, and decides when to stop.
 
 A walker can be left after any step, or in the middle of a large batch, and will carry on along
 exactly the same path.
@@ -6,14 +6,13 @@ exactly the same path.
 
 from typing import Any
 
-from app.engine.arithmetic import copy
 from app.engine.arrays import Floats, Ints
 from app.engine.chance import Order
 from app.engine.compiling import kernel, part
 from app.engine.machine import call
 from app.engine.models.base import Shape
 from app.engine.orders import Reading, arrange
-from app.engine.state import AVERAGE, RUNNING, SETTLED, SPENT, THETA
+from app.engine.state import RUNNING, SETTLED, SPENT
 
 SUM_BLOCK = 4_096  # Sums are cut at multiples of this alone, so their rounding never varies.
 
@@ -33,7 +32,7 @@ def walk(
 ) -> None:
     """Move each walker on, until they have read about `allowance` examples between them."""
     for w in range(len(walkers)):
-        me, state = walkers[w], states[w]
+        me, state, trace = walkers[w], states[w], traces[w]
         me.arranged &= len(walkers) == 1  # Several walkers take turns with one `order`.
         while me.status == RUNNING and me.step < me.pause and allowance > 0:
             if me.reading >= Reading.shuffle_once and not me.arranged:
@@ -41,16 +40,15 @@ def walk(
                 me.arranged = True
 
             before = me.at
-            count, steps = next_stretch(me, marks[me.marked])
-            largest = call(loop, (rows, order, shape, me, state, settings, count, steps))
+            count, steps = next_stretch(me)
+            largest = call(
+                loop, (rows, order, shape, me, state, settings, marks, trace, count, steps)
+            )
             allowance -= me.at - before
             me.read += me.at - before
             me.filled = 0 if steps else me.filled + count
             me.largest = max(me.largest, largest)
 
-            if me.step == marks[me.marked]:
-                copy(traces[w, me.marked], state[AVERAGE if me.step >= me.average_from else THETA])
-                me.marked += 1
             if me.status == RUNNING:
                 if me.read == me.epoch_rows and me.largest < me.tolerance**2:
                     me.status = SETTLED
@@ -63,7 +61,7 @@ def walk(
 
 
 @part
-def next_stretch(me: Any, mark: int) -> tuple[int, int]:
+def next_stretch(me: Any) -> tuple[int, int]:
     """How many examples a step reads, and how many steps fit before anything needs attention."""
     room = min(me.span - me.at, SUM_BLOCK - me.at % SUM_BLOCK)
     wanted = min(me.batch - me.filled, me.epoch_rows - me.read)  # The last batch may be short.
@@ -71,7 +69,7 @@ def next_stretch(me: Any, mark: int) -> tuple[int, int]:
         return room, 0
     if wanted < me.batch:
         return wanted, 1
-    return wanted, min(room // wanted, min(mark, me.pause, me.steps) - me.step)
+    return wanted, min(room // wanted, min(me.pause, me.steps) - me.step)
 
 
 @part

@@ -9,17 +9,19 @@ from numba import float64, from_dtype, int64, types, uint32
 
 from app import limits
 from app.engine.arithmetic import copy
-from app.engine.arrays import Floats
+from app.engine.arrays import Floats, Ints
 from app.engine.chance import Order, uniform
 from app.engine.compiling import part, plug_in
 from app.engine.machine import address, call, piece, prefetch, scratch
 from app.engine.models.base import WORK, Parts, Shape
 from app.engine.orders import Reading
-from app.engine.state import BEFORE, ESCAPED, GRADIENT, L2, THETA, TOTAL, WALKER
+from app.engine.state import AVERAGE, BEFORE, ESCAPED, GRADIENT, L2, THETA, TOTAL, WALKER
 
 AHEAD = 48  # How many examples early a narrow row is fetched. Wider ones take longer to use.
 TABLE, SHAPE = float64[:, ::1], types.Tuple((int64[::1], float64[::1]))
-SIGNATURE = float64(TABLE, uint32[::1], SHAPE, from_dtype(WALKER), TABLE, TABLE, int64, int64)
+SIGNATURE = float64(
+    TABLE, uint32[::1], SHAPE, from_dtype(WALKER), TABLE, TABLE, int64[::1], TABLE, int64, int64
+)
 
 
 @cache
@@ -35,12 +37,14 @@ def compiled_loop(model: Parts, slope: Callable[[float, float], float]) -> Any:
         me: Any,
         state: Floats,
         settings: Floats,
+        marks: Ints,
+        trace: Floats,
         count: int,
         steps: int,
     ) -> float:
         """Read `count` examples and step, `steps` times. With no steps, only read.
 
-        Returns the largest ‖Δθ‖².
+        θ goes into `trace` at each step in `marks`. Returns the largest ‖Δθ‖².
         """
         size, width = (fixed, fixed) if fixed else (state.shape[1], rows.shape[1])
         # An intercept is kept apart, so that the weights lie in the groups of four that the
@@ -53,7 +57,7 @@ def compiled_loop(model: Parts, slope: Callable[[float, float], float]) -> Any:
         copy(l2, piece(state, L2 * size, size))
         copy(theta, piece(state, THETA * size, size))
         copy(total, piece(state, TOTAL * size, size))
-        at, step, largest = me.at, me.step, 0.0
+        at, step, mark, largest = me.at, me.step, marks[me.marked], 0.0
         in_order, share = me.reading == Reading.as_given, me.weight / (me.filled + count)
         rate, varies = me.rate, me.schedule or me.random_rate
 
@@ -75,6 +79,9 @@ def compiled_loop(model: Parts, slope: Callable[[float, float], float]) -> Any:
             else:
                 moved = step_downhill(theta, total, share, rate, l2, 0, lead)
                 moved += step_downhill(theta, total, share, rate, l2, lead, size)
+            if step == mark:
+                record(theta, step, me, state, trace)
+                mark = marks[me.marked]
             if not moved <= largest:  # Written so that "not a number" gets in too.
                 largest = moved
                 if not moved <= me.escape**2:
@@ -125,6 +132,13 @@ def step_by_rule(
     )
     copy(theta, piece(state, THETA * size, size))
     return moved
+
+
+@part
+def record(theta: Floats, step: int, me: Any, state: Floats, trace: Floats) -> None:
+    for j in range(len(theta)):
+        trace[me.marked, j] = state[AVERAGE, j] if step >= me.average_from else theta[j]
+    me.marked += 1
 
 
 @part

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from app.engine.arithmetic import dot
 from app.engine.arrays import Floats
 from app.engine.compiling import kernel
 from app.engine.losses import Loss, half_square
@@ -40,7 +41,7 @@ class Objective:
         assert self.moments and isinstance(self.model, Affine)
         table = np.vstack([self.moments.mean, self.moments.factor / np.sqrt(self.moments.count)])
         ones = np.eye(len(table), int(self.model.intercept))
-        return np.hstack([ones, table[:, :-1]]), table[:, -1]
+        return np.ascontiguousarray(np.hstack([ones, table[:, :-1]])), table[:, -1].copy()
 
     def outputs(self, rows: Floats, thetas: Floats) -> Floats:
         """h(x) for each θ and each row."""
@@ -57,10 +58,9 @@ class Objective:
     def costs(self, thetas: Floats) -> Floats:
         """J, penalty included, at each θ."""
         if self.moments and self.is_least_squares:
-            a, b = self.squares
-            # Unlike BLAS, einsum rounds a θ the same way however many others come with it.
-            errors = np.einsum("tj,ij->ti", thetas, a) - b
-            fit = self.loss.weight / 2 * np.einsum("ti,ti->t", errors, errors)
+            fit = np.empty(len(thetas))
+            squared_errors(*self.squares, np.ascontiguousarray(thetas, np.float64), fit)
+            fit *= self.loss.weight / 2
         else:
             fit = self.mean_losses(self.rows, thetas)
         if self.correction:
@@ -143,6 +143,16 @@ def inverse(matrix: Floats) -> Floats:
     if not np.isfinite(unitless).all():
         return np.full_like(matrix, np.nan)
     return np.linalg.pinv(unitless, rcond=1e-14, hermitian=True) / np.outer(scale, scale)
+
+
+@kernel
+def squared_errors(a: Floats, b: Floats, thetas: Floats, out: Floats) -> None:
+    """‖Aθ − b‖². Unlike BLAS, this rounds a θ the same way however many others come with it."""
+    for t in range(len(thetas)):
+        total = 0.0
+        for i in range(len(b)):
+            total += (dot(a[i], thetas[t]) - b[i]) ** 2
+        out[t] = total
 
 
 @cache

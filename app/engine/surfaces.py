@@ -1,6 +1,5 @@
 """Named surfaces. Each is a formula, and runs as a typed one would."""
 
-import math
 from dataclasses import dataclass
 
 Point = tuple[float, float]
@@ -95,7 +94,3 @@ _ALL = [
     ),
 ]
 SURFACES = {surface.name: surface for surface in _ALL}
-
-
-def nearest(minima: tuple[Point, ...], point: Point) -> Point:
-    return min(minima, key=lambda minimum: math.dist(minimum, point))

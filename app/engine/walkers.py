@@ -58,12 +58,18 @@ class Walkers:
     """
 
     def __init__(
-        self, objective: Objective, plan: Plan, starts: Floats, seeds: ArrayLike, marks: Ints
+        self,
+        objective: Objective,
+        plan: Plan,
+        starts: Floats,
+        seeds: ArrayLike,
+        marks: Ints,
+        traces: Floats | None = None,
     ) -> None:
         self.objective, self.plan = objective, plan
         model, rule, count = objective.model, RULES[plan.rule], len(starts)
         self.marks = np.append(marks, NEVER)
-        self.traces = np.empty((count, len(marks), model.size))
+        self.traces = np.empty((count, len(marks), model.size)) if traces is None else traces
         self.traces[:, 0] = starts
         self.order = np.zeros(AHEAD, np.uint32)
 

@@ -183,6 +183,13 @@ def test_the_longest_formula_fits_on_its_tape(path):
     assert result.cost == pytest.approx(math.pi**200 * math.e**149, rel=1e-9)
 
 
+def test_a_zero_dose_has_a_finite_gradient(path):
+    data = {"kind": "inline", "x": [0, 1, 4, 16], "y": [1, 0.66, 0.5, 0.33]}
+    model = {"kind": "formula", "expression": "t0/(1 + (x/t1)^t2)"}
+    result = path({"learning_rate": 0.1, "steps": 9}, data=data, model=model, start=[0.8, 4, 0.5])
+    assert result.status == "finished" and result.cost < result.trace.cost[0]
+
+
 def test_a_path_that_enters_a_hole_stops_at_its_edge(path):
     model = {"kind": "surface", "expression": "log(t0) + t1^2"}
     result = path({"learning_rate": 0.1, "steps": 100}, model=model, start=[1, 1])

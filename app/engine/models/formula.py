@@ -115,8 +115,10 @@ def add_gradient(
         if op == Op.PARAMETER:
             total[a] += blame
         elif op > Op.FEATURE and blame != 0:
-            work[BLAME + a] += blame * work[BY_A + k]
-            work[BLAME + b] += blame * work[BY_B + k]
+            # What has no effect gets no blame, even an infinite one, as in (x / θ)^0.5 at x = 0.
+            by_a, by_b = work[BY_A + k], work[BY_B + k]
+            work[BLAME + a] += blame * by_a if by_a else 0.0
+            work[BLAME + b] += blame * by_b if by_b else 0.0
 
 
 class Formula(Model):

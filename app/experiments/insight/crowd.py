@@ -42,7 +42,9 @@ class Crowd:
         traces = np.empty((len(starts), len(marks), starts.shape[1]))
         for first in range(0, len(starts), together):
             group = slice(first, first + together)
-            walkers = Walkers(self.objective, plan, starts[group], seeds[group], marks)
+            walkers = Walkers(
+                self.objective, plan, starts[group], seeds[group], marks, traces[group]
+            )
             me = walkers.records
             if rates is not None:
                 me["rate"] = rates[group]
@@ -50,7 +52,6 @@ class Crowd:
                 walkers.advance(self.rows, allowance, last)
                 yield None
             ends = np.where((me["status"] == ESCAPED)[:, None], np.nan, walkers.thetas)
-            traces[group] = walkers.traces
             walker, mark = np.nonzero(np.arange(len(marks)) >= me["marked"][:, None])
             traces[first + walker, mark] = ends[walker]
         return traces
