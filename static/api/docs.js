@@ -1,4 +1,7 @@
-Reflect.get(window, "SwaggerUIBundle")({
+Reflect.get(
+  window,
+  "SwaggerUIBundle",
+)({
   url: new URL("openapi.json", location.href).href,
   dom_id: "#docs",
   tryItOutEnabled: true,

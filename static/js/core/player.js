@@ -115,9 +115,11 @@ export function play() {
   playing = true;
   let before = performance.now();
   frame = requestAnimationFrame(function tick(now) {
-    frame = requestAnimationFrame(tick);
     if (!held) advance(clamp(now - before, 0, 250) / 1000);
     before = now;
+    // Asked for after the panels' repaints. In the other order they paint on every second frame.
+    cancelAnimationFrame(frame);
+    if (playing) frame = requestAnimationFrame(tick);
   });
   emit("playhead");
 }

@@ -11,6 +11,11 @@
 
 import { clamp } from "../core/format.js";
 
+/** A "pointermove" is held back until the next frame, by which time its run could have come. */
+const MOVE = /** @type {"pointermove"} */ (
+  "onpointerrawupdate" in window ? "pointerrawupdate" : "pointermove"
+);
+
 /**
  * Returns `addPointer(handler)`, which returns a function that removes it. The latest is asked first.
  * @param {{ body: HTMLElement, mapping: Mapping | null }} panel
@@ -40,7 +45,7 @@ export function routePointer(panel) {
     panel.body.setPointerCapture(event.pointerId);
     const gesture = new AbortController();
     const { signal } = gesture;
-    panel.body.addEventListener("pointermove", (next) => handler.move?.(locate(next)), { signal });
+    panel.body.addEventListener(MOVE, (next) => handler.move?.(locate(next)), { signal });
     for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
       const release = (/** @type {PointerEvent} */ last) => {
         gesture.abort();
