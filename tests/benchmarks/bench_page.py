@@ -82,6 +82,23 @@ def drag_delays(lab, moves=120):
     return lab.read("delays")
 
 
+def reruns(lab, count=200):
+    """Lost WebGL contexts, and the megabytes gained over the second half of many new problems."""
+    lab.rest().read(
+        "addEventListener('webglcontextlost', () => window.lost++, (window.lost = 0, true))"
+    )
+    tools, sizes = lab.page.context.new_cdp_session(lab.page), []
+    for seed in range(1, count + 1):
+        lab.read(f"changeExperiment((draft) => {{ draft.data = {{ seed: {seed} }}; }})")
+        lab.until("Object.values(panels).every((panel) => panel.suits(state.run))")
+        if seed % (count // 2) == 0:
+            lab.rest()
+            tools.send("HeapProfiler.collectGarbage")
+            heap = tools.send("Runtime.getHeapUsage")
+            sizes.append((heap["usedSize"] + heap["backingStorageSize"]) / 2**20)
+    return lab.read("lost"), sizes
+
+
 def main():
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -115,3 +132,8 @@ def main():
         plain = lab.rest().read(EXTEND_TRACES)
         note = f"extendTraces on three of the panels gave {plain:.1f} frames/s"
         report("Playback against plain extendTraces", ours / plain, "×", at_least=5, note=note)
+
+        lost, (half, whole) = reruns(fresh_tab())
+        report("200 reruns in one tab: lost WebGL contexts", lost, "", at_most=0)
+        note = f"at {whole:.0f} MB"
+        report("200 reruns in one tab: growth over the last 100", whole - half, "MB", None, 5, note)

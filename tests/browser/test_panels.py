@@ -134,3 +134,10 @@ def test_a_path_that_walks_into_a_hole_stays_in_the_frame(visit):
     assert frame["x"][0] < last[0] < 1
     assert frame["y"][0] < last[1] < 1
     assert lab.read("panels.contours.plot.data[0].z.flat().includes(null)")
+
+
+def test_a_networks_surface_comes_coarse_and_then_sharpens(visit):
+    experiment = {"model": {"kind": "network"}, "optimizers": [{"steps": 20}]}
+    lab = visit({"experiment": experiment}, webgl=False)
+    lab.until("panels.contours.plot.data?.[0].x.length === 101")
+    assert lab.rest().read("panels.contours.plot.data[0].z.length") == 101

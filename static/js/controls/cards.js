@@ -44,7 +44,8 @@ function card(i) {
     const k = player.indexOf(path);
     const onSurface = state.run?.problem.task === "surface";
     // On the examples clock, batch descent is busy reading between its steps.
-    const reading = Math.min(Math.floor(player.position()), path.trace.examples.at(-1) ?? 0);
+    const most = Math.max(path.trace.examples.at(-1) ?? 0, state.run?.progress?.paths[i].read ?? 0);
+    const reading = Math.min(Math.floor(player.position()), most);
     const examples = player.clock() === "examples" ? reading : (path.trace.examples[k] ?? 0);
     setText(read.value, count(onSurface ? player.stepOf(path) : examples));
     setText(read.name, onSurface ? "steps" : "examples read");

@@ -54,7 +54,7 @@ function fitted(landscape) {
 async function figure(run) {
   if (state.landscape?.key !== run.key) return null;
   const landscape = fitted(state.landscape);
-  const grid = await fetchGrid(run, landscape, 101);
+  const grid = await fetchGrid(contours, run, landscape, 101);
   // On a bowl, the square root spaces the rings evenly.
   const level = (/** @type {number | null} */ z) =>
     z === null ? null : ((z - grid.low) / (grid.high - grid.low)) ** (grid.steep ? 0.25 : 0.5);
@@ -90,7 +90,7 @@ async function figure(run) {
     plane = landscape.plane;
     contours.setHeading("From above", notes.filter(Boolean).join(" · "));
   };
-  return { ...flat, stamp: [landscape, grid.estimate], key: run.key, onShown };
+  return { ...flat, stamp: [landscape, grid.x.length], key: run.key, onShown };
 }
 
 /** @param {Pen} pen */

@@ -13,24 +13,49 @@ import { minimaOf, project } from "./landscape.js";
  *   A steep one rises so fast that its heights have to be compressed for its floor to show.
  */
 
-/** Returns a function that fetches a panel's grid, and asks again only when it would differ. */
+/** In a panel narrower than this, such as a phone's, a coarse grid is sharp enough. */
+const WIDE = 420;
+
+/**
+ * Returns a function that fetches a panel's grid, and asks again only when it would differ. A
+ * network's is slow to work out, so it comes coarse first and the panel is refreshed to sharpen it.
+ */
 export function gridFetcher() {
   const remembered = rememberLast();
+  let sharpening = new AbortController();
   /**
+   * @param {import("./panel.js").Panel} panel
    * @param {Run} run
    * @param {Landscape} landscape
    * @param {number} size
    * @returns {Promise<Relief>}
    */
-  return (run, { plane: { origin, u, v }, x, y }, size) => {
+  return async (panel, run, { plane: { origin, u, v }, x, y }, size) => {
     const plane = origin.length === 2 ? undefined : { origin, u, v };
-    const coarse = run.experiment.model.kind === "network";
-    const request = { x_range: x, y_range: y, plane, size: coarse ? Math.round(size / 2) : size };
-    return /** @type {Promise<Relief>} */ (
-      remembered([run.key, request, run.done && run.problem.streamed], async () =>
-        survey(await post("api/surface", { experiment: run.experiment, ...request }), run),
-      )
+    const area = { x_range: x, y_range: y, plane };
+    const fetchGrid = async (/** @type {number} */ size, signal = new AbortController().signal) =>
+      survey(await post("api/surface", { experiment: run.experiment, ...area, size }, signal), run);
+
+    async function coarseThenSharp() {
+      sharpening.abort();
+      sharpening = new AbortController();
+      const slow = run.experiment.model.kind === "network";
+      const best = { grid: await fetchGrid(slow ? Math.round(size / 2) : size) };
+      if (slow && panel.width > WIDE) {
+        fetchGrid(size, sharpening.signal).then(
+          (grid) => {
+            best.grid = grid;
+            panel.refresh();
+          },
+          () => {}, // The coarse one stays up.
+        );
+      }
+      return best;
+    }
+    const best = /** @type {{ grid: Relief }} */ (
+      await remembered([run.key, area], coarseThenSharp)
     );
+    return best.grid;
   };
 }
 

@@ -83,7 +83,7 @@ function viewpoint(run, landscape, steep) {
 async function figure(run) {
   const { landscape } = state;
   if (landscape?.key !== run.key) return null;
-  const grid = await fetchGrid(run, landscape, run.problem.task === "surface" ? 91 : 61);
+  const grid = await fetchGrid(surface, run, landscape, run.problem.task === "surface" ? 91 : 61);
   if (!surface.figure) await afterFlatPanels();
   const [floor, ceiling] = [raise(grid, grid.low), raise(grid, grid.high)];
   const { eye } = state.scene.view;
@@ -135,7 +135,7 @@ async function figure(run) {
   return {
     traces: [trace],
     layout: { scene, margin: { l: 0, t: 0, r: 0, b: 0 } },
-    stamp: [landscape, grid.estimate, camera.moves],
+    stamp: [landscape, grid.x.length, camera.moves],
     key: run.key,
     mapping: followCamera,
     onShown() {
