@@ -61,6 +61,16 @@ export function cameraMapping(plot, width, height) {
   };
 }
 
+/**
+ * The eye as it stands, saved in the plot's layout too. Plotly saves it when the hand lets go, but
+ * the camera may then still have the last of the drag to follow.
+ * @param {Json} plot
+ */
+export function savedEye(plot) {
+  sceneOf(plot).saveLayout(plot.layout);
+  return sceneOf(plot).getCamera().eye;
+}
+
 const watched = new WeakSet();
 
 /**

@@ -1,6 +1,7 @@
 /** The cost surface in 3D, with the paths lying on it. */
 
 import { number, plotText } from "../core/format.js";
+import { debounce } from "../core/pacing.js";
 import { startOf } from "../core/run.js";
 import { changeView } from "../core/scene.js";
 import { state } from "../core/store.js";
@@ -11,7 +12,7 @@ import { drawLandmarks, gridFetcher, heightAt, landmarkPixels } from "./grid.js"
 import { isToScale, project } from "./landscape.js";
 import { Lines } from "./lines.js";
 import { PATHS_ORDER, Panel } from "./panel.js";
-import { cameraMapping, onSceneRender, plotlyReady } from "./plotly.js";
+import { cameraMapping, onSceneRender, plotlyReady, savedEye } from "./plotly.js";
 import { fitBox, openingEye } from "./viewpoint.js";
 
 /** Paths float this share of the height above the surface, or it would cut through them. */
@@ -22,7 +23,7 @@ const fetchGrid = gridFetcher();
 /** @type {{ landscape: Landscape, grid: import("./grid.js").Relief }} */
 let shown;
 /** The camera is set again only when the view's eye is not where the hand left it. */
-const camera = { eye: "", moves: 0, listening: false };
+const camera = { eye: "", moves: 0, listening: false, turned: false };
 
 export const surface = new Panel("surface", { figure, traces: (run) => lines.traces(run) });
 
@@ -190,16 +191,27 @@ function followCamera() {
   onSceneRender(surface.plot, () => {
     surface.mapping = mapping();
     surface.paintNow();
+    afterTurning();
   });
-  if (!camera.listening) /** @type {Json} */ (surface.plot).on("plotly_relayout", rememberEye);
+  if (!camera.listening) /** @type {Json} */ (surface.plot).on("plotly_relayout", onLetGo);
   camera.listening = true;
   return mapping();
 }
 
 /** @param {Json} change */
-function rememberEye(change) {
-  const turned = change["scene.camera"]?.eye;
-  if (!turned) return;
+function onLetGo(change) {
+  if (!change["scene.camera"]) return;
+  camera.turned = true;
+  afterTurning();
+}
+
+const afterTurning = debounce(0.2, () => {
+  if (camera.turned) rememberEye(savedEye(surface.plot));
+  camera.turned = false;
+});
+
+/** @param {{ x: number, y: number, z: number }} turned */
+function rememberEye(turned) {
   // From straight above, an eye would not say which way the surface is turned.
   const [angle, away] = [Math.atan2(turned.y, turned.x), Math.hypot(turned.x, turned.y)];
   const around = [Math.cos(angle), Math.sin(angle)].map((part) => part * Math.max(away, 0.03));
