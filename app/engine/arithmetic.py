@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from app.engine.arrays import Floats
-from app.engine.compiling import part
+from app.engine.compiling import part, pasted
 
 
-@part
+@pasted
 def dot(a: Floats, b: Floats) -> float:
     total = 0.0
     for j in range(len(a)):
@@ -16,7 +16,7 @@ def dot(a: Floats, b: Floats) -> float:
     return total
 
 
-@part
+@pasted
 def add_scaled(into: Floats, weight: float, x: Floats) -> None:
     for j in range(len(x)):
         into[j] += weight * x[j]
@@ -50,3 +50,13 @@ def exp(x: float) -> float:
 @part
 def tanh(x: float) -> float:
     return 1 - 2 / (exp(2 * x) + 1)
+
+
+@part
+def log1p(u: float) -> float:
+    """log(1 + u) for u from 0 to 1, as the series 2 (z + z³/3 + z⁵/5 + …) in z = u / (2 + u)."""
+    z = u / (2 + u)
+    s = z * z
+    high = 1 / 21 + s * (1 / 23 + s * (1 / 25 + s * (1 / 27 + s * (1 / 29))))
+    middle = 1 / 11 + s * (1 / 13 + s * (1 / 15 + s * (1 / 17 + s * (1 / 19 + s * high))))
+    return 2 * z * (1 + s * (1 / 3 + s * (1 / 5 + s * (1 / 7 + s * (1 / 9 + s * middle)))))

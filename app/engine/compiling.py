@@ -34,6 +34,11 @@ def part(function: F) -> F:
     return register_jitable(forceinline=True, **OPTIONS)(function)
 
 
+def pasted(function: F) -> F:
+    """A part that is inlined before it is optimized, so its loops can use the caller's sizes."""
+    return register_jitable(inline="always", **OPTIONS)(function)
+
+
 def kernel(function: F, variant: str = "") -> F:
     return numba.njit(cache=True, nogil=True, **OPTIONS)(_named(function, variant))
 

@@ -12,7 +12,7 @@ from app.engine.arithmetic import copy
 from app.engine.arrays import Floats, Ints
 from app.engine.chance import Order, uniform
 from app.engine.compiling import part, plug_in
-from app.engine.machine import address, call, piece, prefetch, scratch
+from app.engine.machine import address, call, multiply_add, piece, prefetch, scratch
 from app.engine.models.base import WORK, Parts, Shape
 from app.engine.orders import Reading
 from app.engine.state import AVERAGE, BEFORE, ESCAPED, GRADIENT, L2, THETA, TOTAL, WALKER
@@ -103,7 +103,7 @@ def step_downhill(
     """θ ← θ − αg. This commonest rule is done in place, where it is several times as fast."""
     moved, pull = 0.0, rate * share
     for j in range(np.uint64(first), np.uint64(last)):  # Unsigned, so never from the end.
-        stepped = (1 - rate * l2[j]) * theta[j] - pull * total[j]
+        stepped = multiply_add(-pull, total[j], (1 - rate * l2[j]) * theta[j])
         moved += (stepped - theta[j]) ** 2
         theta[j], total[j] = stepped, 0
     return moved

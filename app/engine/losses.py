@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.engine.arithmetic import exp
+from app.engine.arithmetic import exp, log1p
 from app.engine.arrays import Floats
-from app.engine.compiling import part
+from app.engine.compiling import kernel, part
 
 
 @dataclass(frozen=True)
 class Loss:
-    value: Callable[[Floats, Floats], Floats]
+    value: Callable[[Floats, Floats], Floats]  # Takes a row of outputs for each θ.
     slope: Callable[[float, float], float]  # ∂value/∂h, compiled into the loop.
     bend: float  # The most that ∂²value/∂h² can be.
     weight: float = 1.0  # Multiplies all three.
@@ -28,8 +28,18 @@ def residual(h: float, y: float) -> float:
 
 
 def log_loss(h: Floats, y: Floats) -> Floats:
+    costs = np.empty(h.shape)
+    _log_loss(np.ascontiguousarray(h), y, costs)
+    return costs
+
+
+@kernel
+def _log_loss(h: Floats, y: Floats, costs: Floats) -> None:
     """−y log σ(h) − (1 − y) log(1 − σ(h)), arranged to survive a saturated sigmoid."""
-    return np.maximum(h, 0) - y * h + np.log1p(np.exp(-np.abs(h)))
+    for t in range(len(h)):
+        for i in range(len(y)):
+            wrongness = h[t, i] * (1 - 2 * y[i])
+            costs[t, i] = max(wrongness, 0.0) + log1p(exp(-abs(wrongness)))
 
 
 @part

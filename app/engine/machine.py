@@ -88,6 +88,18 @@ def prefetch(_: Any, pointer: Any) -> Any:
 
 
 @intrinsic
+def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """a·b + c in one instruction, where the compiler might have fused another product instead."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()] * 3)
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.fmuladd.f64")
+        return builder.call(function, arguments)
+
+    return types.float64(types.float64, types.float64, types.float64), build
+
+
+@intrinsic
 def call(_: Any, function: Any, values: Any) -> Any:
     """Call the plug-in at this address with a tuple of values, and return its float."""
 

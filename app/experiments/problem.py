@@ -24,7 +24,7 @@ from app.experiments.dataset import Dataset, spread
 from app.experiments.results import Description, Optimum
 from app.experiments.spec import AffineModel, Experiment, NetworkModel, SurfaceModel
 
-WATCH_EFFORT = 200_000  # Nanoseconds that one point's cost may take before it is sampled.
+WATCH_EFFORT = 50_000  # Nanoseconds that one point's cost may take before it is sampled.
 EXACT_EFFORT = 50_000_000  # The same for a path's last point, and for each round of an optimum.
 SEPARABLE = (
     "A boundary separates the classes, so there is no optimum: J falls for ever as θ grows. "

@@ -15,7 +15,7 @@ from app.experiments.results import Outcome, PathResult, Result, Trace
 from app.experiments.setup import Setup
 from app.experiments.verdict import outcome
 
-SLICE = 8_000_000  # Nanoseconds of work between two chances to stop.
+SLICE = 15_000_000  # Nanoseconds of work between two chances to stop.
 TRIAL = 30_000_000
 
 T = TypeVar("T")

@@ -34,8 +34,8 @@ class Setup:
         given = experiment.optimizers or self._default_optimizers()
         pairs = [self.plan(optimizer, f"optimizers.{n}") for n, optimizer in enumerate(given)]
         self.optimizers, self.plans = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
-        usual = 400 if isinstance(problem.model, Network) else 120_000 // problem.model.size
-        self.max_points = experiment.max_points or min(usual, 2_000)
+        usual = 400 if isinstance(problem.model, Network) else 2_000
+        self.max_points = experiment.max_points or min(usual, max(60_000 // problem.model.size, 50))
         self._check_work()
         filled = {"cost": problem.cost_name, "start": start, "max_points": self.max_points}
         self.experiment = experiment.model_copy(update=filled | {"optimizers": self.optimizers})

@@ -18,7 +18,7 @@ from app import limits
 from app.errors import Refusal
 
 T = TypeVar("T")
-QUICK_SLICES = 6
+QUICK_SLICES = 4
 CORES = os.cpu_count() or 1
 _END: Any = object()
 

@@ -4,19 +4,19 @@ import numpy as np
 
 from app.engine.arithmetic import add_scaled, dot
 from app.engine.arrays import Floats
-from app.engine.compiling import part
+from app.engine.compiling import pasted
 from app.engine.machine import piece
 from app.engine.models.base import Model, Parts, Shape
 
 
-@part
+@pasted
 def predict(x: Floats, theta: Floats, shape: Shape, work: Floats) -> float:
     first = len(theta) - len(x)  # 1 if θ begins with an intercept.
     weighted = dot(x, piece(theta, first, len(x)))
     return theta[0] + weighted if first else weighted
 
 
-@part
+@pasted
 def add_gradient(
     x: Floats, theta: Floats, shape: Shape, work: Floats, slope: float, total: Floats
 ) -> None:
