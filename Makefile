@@ -39,7 +39,7 @@ $(BIN)/uv:
 	touch $@
 
 .venv/tests: pyproject.toml requirements.lock | $(BIN)/uv
-	$(INSTALL) '.[dev]'
+	$(INSTALL) '.[dev]' --compile-bytecode
 	touch $@ .venv/runs
 
 node_modules: package-lock.json
