@@ -6,7 +6,7 @@ import sys
 
 from pydantic import ValidationError
 
-from app.errors import Refusal
+from app.errors import Refusal, printable
 from app.settings import Settings
 
 
@@ -28,7 +28,7 @@ def main() -> None:
     try:
         args.handler(args)
     except Refusal as refusal:
-        sys.exit("descent-lab: " + "".join(c if c.isprintable() else "?" for c in str(refusal)))
+        sys.exit("descent-lab: " + printable(str(refusal)))
     except ValidationError as error:
         first = error.errors()[0]
         sys.exit(f"descent-lab: the setting {first['loc'][0]} is wrong: {first['msg']}.")

@@ -19,3 +19,8 @@ class Refusal(Exception):
 
     def as_json(self) -> dict[str, Any]:
         return {"message": self.message, "field": self.field, **self.details}
+
+
+def printable(text: str) -> str:
+    """Text from a file, made safe to print: it must not steer the terminal."""
+    return "".join(c if c.isprintable() else "?" for c in text)

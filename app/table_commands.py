@@ -13,7 +13,7 @@ from app import limits
 from app.data.tables import TableStore
 from app.data.tables.description import Options, counted
 from app.data.tables.store import Progress
-from app.errors import Refusal
+from app.errors import Refusal, printable
 from app.settings import Settings
 
 
@@ -87,6 +87,6 @@ def _report(settings: Settings, id: str) -> None:
             lines.append(f"    {column.ambiguity} To use it, import again with --decimal.")
     address = settings.public_url or f"http://127.0.0.1:{settings.port}"
     lines.append(f"With the server running, open {address.rstrip('/')}/?table={id}")
-    for line in lines:  # A file's text must not steer the terminal.
-        print("".join(c if c.isprintable() else "?" for c in line), file=sys.stderr)
+    for line in lines:
+        print(printable(line), file=sys.stderr)
     print(id)

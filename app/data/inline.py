@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from app.data.source import Source
+from app.data.source import Source, numbered_names
 from app.engine.arrays import Floats
 from app.engine.moments import Moments
 from app.errors import Refusal
@@ -30,9 +30,7 @@ class Inline(Source):
             self.classes = two_classes(y, positive)
             target = [label_text(label) == self.classes[1] for label in y]
         self.table = np.column_stack([np.array(x, np.float64), np.array(target, np.float64)])
-        features = self.table.shape[1] - 1
-        numbered = ["x"] if features == 1 else [f"x{j + 1}" for j in range(features)]
-        self.x_names = x_names or numbered
+        self.x_names = x_names or numbered_names(self.table.shape[1] - 1)
 
     def read(self, tiles: Sequence[int]) -> Floats:
         return self.table.copy()

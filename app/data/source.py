@@ -34,6 +34,10 @@ class Source(ABC):
 TILES_PER_BLOCK = 32
 
 
+def numbered_names(features: int) -> list[str]:
+    return ["x"] if features == 1 else [f"x{j + 1}" for j in range(features)]
+
+
 def tile_rows(width: int) -> int:
     """Rows in a tile of `width` columns: a power of two, and fewer as the rows get wider."""
     return max(512, 1 << min(15, (98_304 // width).bit_length() - 1))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from app.data.source import Source, tile_rows
+from app.data.source import Source, numbered_names, tile_rows
 from app.engine import chance
 from app.engine.arrays import Floats, Ints
 from app.engine.moments import Moments
@@ -106,7 +106,7 @@ class Synthetic(Source):
         self.width = features + 1
         self.tile = tile_rows(self.width)
         self.tiles = -(-rows // self.tile)
-        self.x_names = ["x"] if features == 1 else [f"x{j + 1}" for j in range(features)]
+        self.x_names = numbered_names(features)
         self.y_name = "y"
         self.classes = ("0", "1") if self.shape.task == "classes" else None
         self.bells = chance.stream(seed, chance.DATA)

@@ -43,6 +43,11 @@ class Plan:
     def steps_per_epoch(self) -> int:
         return -(-self.epoch_rows // self.batch)
 
+    @property
+    def reads_everything(self) -> bool:
+        """Whether each step reads every row once, so that nothing is left to chance."""
+        return self.steps_per_epoch == 1 and self.reading == Reading.as_given
+
     def examples(self, steps: Ints | int) -> Ints:
         """How many examples have been read after this many steps."""
         epochs, rest = np.divmod(steps, self.steps_per_epoch)

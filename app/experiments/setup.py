@@ -182,7 +182,7 @@ class Setup:
         """The rate above which plain descent diverges or, on batches, has no finite variance."""
         if plan.rule != "gradient" or plan.schedule != "constant" or plan.random_rate:
             return None
-        if plan.steps_per_epoch == 1 and plan.reading == Reading.as_given:
+        if plan.reads_everything:
             return self.problem.batch_limit
         return self.problem.wandering.limit(plan.batch) if self.problem.wandering else None
 

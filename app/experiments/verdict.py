@@ -7,7 +7,6 @@ import numpy as np
 from app import limits
 from app.engine.arrays import Floats
 from app.engine.models import Affine, Formula
-from app.engine.orders import Reading
 from app.engine.rules import RULES
 from app.engine.state import ESCAPED, SETTLED
 from app.experiments.automatic import rounded
@@ -50,7 +49,6 @@ class Verdict:
     def __init__(self, setup: Setup, index: int, trace: Trace) -> None:
         self.setup, self.problem, self.trace = setup, setup.problem, trace
         self.plan, self.theta = setup.plans[index], trace.theta[-1]
-        self.whole_batch = self.plan.steps_per_epoch == 1 and self.plan.reading == Reading.as_given
         steps = int(trace.step[-1])
         self.steps = f"{steps:,} step{'s' * (steps != 1)}"
 
@@ -95,7 +93,11 @@ class Verdict:
 
     @property
     def limit(self) -> float | None:
-        plain = self.whole_batch and not self.plan.rate_changes and self.plan.average_from is None
+        plain = (
+            self.plan.reads_everything
+            and not self.plan.rate_changes
+            and self.plan.average_from is None
+        )
         return self.setup.stable_below(self.plan) if plain else None
 
     def is_unstable(self) -> bool:
@@ -134,7 +136,7 @@ class Verdict:
     def how_to_get_nearer(self) -> str:
         if self.badly_scaled():
             return "Standardize the features to get nearer."
-        if not self.whole_batch:
+        if not self.plan.reads_everything:
             return "More passes, a falling rate or larger batches would get nearer."
         if self.plan.steps >= 10_000 and self.problem.model.size <= limits.NEWTON_PARAMETERS:
             return "The valley is too narrow to follow quickly. Try Newton's method."

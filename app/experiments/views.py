@@ -66,6 +66,12 @@ def table(rows: Sequence[Sequence[float]], width: int, field: str) -> Floats:
     return np.array(rows, np.float64).reshape(-1, width)
 
 
+def plane_vectors(setup: Setup, plane: Plane) -> tuple[Floats, Floats]:
+    """A plane's origin, and its two axes."""
+    vectors = table([plane.origin, plane.u, plane.v], setup.problem.model.size, "plane")
+    return vectors[0], vectors[1:]
+
+
 def choose_plane(
     setup: Setup, axes: tuple[int, int] | Literal["principal"], points: Sequence[Sequence[float]]
 ) -> ChosenPlane:
@@ -111,11 +117,10 @@ def grid_points(
     setup: Setup, x_range: Range | None, y_range: Range | None, size: int, plane: Plane | None
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """A grid's x and y values, and the origin and two axes of its plane."""
-    plane = plane or choose_plane(setup, (0, 1), [])
-    vectors = table([plane.origin, plane.u, plane.v], setup.problem.model.size, "plane")
-    usual = frame(setup, vectors[0], vectors[1:])
+    origin, axes = plane_vectors(setup, plane or choose_plane(setup, (0, 1), []))
+    usual = frame(setup, origin, axes)
     x, y = np.linspace(*(x_range or usual[0]), size), np.linspace(*(y_range or usual[1]), size)
-    return x, y, vectors[0], vectors[1:]
+    return x, y, origin, axes
 
 
 def surface(

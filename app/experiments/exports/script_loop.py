@@ -20,7 +20,6 @@ class Loop:
 
     def __init__(self, setup: Setup, plan: Plan, outcome: Outcome, listing: Listing) -> None:
         self.setup, self.plan, self.outcome, self.listing = setup, plan, outcome, listing
-        self.whole_batch = plan.steps_per_epoch == 1 and plan.reading == Reading.as_given
         self.before = ["theta = start.copy()", f"rate = {plan.rate!r}"]
         self.body: list[str] = []
 
@@ -36,14 +35,14 @@ class Loop:
 
     def _about(self) -> str:
         plan, title = self.plan, RULES[self.plan.rule].title
-        if self.whole_batch:
+        if self.plan.reads_everything:
             return f"{title}, on all rows at every step."
         order = next(order.title for order in ORDERS if order.name == plan.reading.name)
         rows = "one row" if plan.batch == 1 else f"{plan.batch} rows"
         return f"{title}, on {rows} at a time, {order.lower()}."
 
     def _find_gradient(self) -> None:
-        if self.whole_batch:
+        if self.plan.reads_everything:
             self.body.append("g = cost_gradient(theta, X, y)")
             return
         plan = self.plan

@@ -13,7 +13,7 @@ from app.engine.walkers import Plan
 from app.errors import Refusal
 from app.experiments.fields import checked_as
 from app.experiments.setup import Setup
-from app.experiments.views import Plane, table
+from app.experiments.views import Plane, plane_vectors, table
 
 Tables = Annotated[np.ndarray, checked_as(list[list[list[float | None]]])]
 CountTable = Annotated[Ints, checked_as(list[list[int]])]
@@ -25,11 +25,6 @@ def plan_of(setup: Setup, optimizer: int) -> Plan:
     return setup.plans[optimizer]
 
 
-def reads_everything(plan: Plan) -> bool:
-    """Whether each step reads every row once, so that nothing is left to chance."""
-    return plan.steps_per_epoch == 1 and plan.reading == Reading.as_given
-
-
 def need_data(setup: Setup) -> None:
     if setup.problem.task == "surface":
         raise Refusal("experiment.model", "This needs examples, and a surface has none.")
@@ -37,12 +32,6 @@ def need_data(setup: Setup) -> None:
 
 def one_theta(setup: Setup, theta: list[float]) -> Floats:
     return table([theta], setup.problem.model.size, "theta")[0]
-
-
-def plane_vectors(setup: Setup, plane: Plane) -> tuple[Floats, Floats]:
-    """A plane's origin, and its two axes."""
-    vectors = table([plane.origin, plane.u, plane.v], setup.problem.model.size, "plane")
-    return vectors[0], vectors[1:]
 
 
 @np.errstate(all="ignore")

@@ -16,13 +16,20 @@ from app.experiments.insight.shared import (
     one_theta,
     over,
     plan_of,
-    plane_vectors,
 )
 from app.experiments.insight.steps import replay_to
 from app.experiments.results import Matrix, Vector
 from app.experiments.runner import SLICE, Job
 from app.experiments.setup import Setup
-from app.experiments.views import Grid, Plane, Range, check_effort, choose_plane, grid_points
+from app.experiments.views import (
+    Grid,
+    Plane,
+    Range,
+    check_effort,
+    choose_plane,
+    grid_points,
+    plane_vectors,
+)
 
 VALLEY_ROWS = 256
 # A grid as the surface is asked for: its ranges, its size and its plane.

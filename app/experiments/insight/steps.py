@@ -13,7 +13,7 @@ from app.engine.state import GRADIENT, MEMORY, THETA
 from app.engine.walkers import Plan
 from app.errors import Refusal
 from app.experiments.insight.replay import Replay
-from app.experiments.insight.shared import over, plan_of, reads_everything, went_up
+from app.experiments.insight.shared import over, plan_of, went_up
 from app.experiments.results import Counts, Matrix, Vector
 from app.experiments.runner import SLICE, Job
 from app.experiments.setup import Setup
@@ -76,7 +76,7 @@ class Steps:
 def explain(setup: Setup, optimizer: int, first: int, count: int) -> Job[Steps]:
     problem, plan = setup.problem, plan_of(setup, optimizer)
     each = PYTHON_EFFORT + 3 * setup.step_effort(plan) + 2 * setup.point_effort
-    listed = 0 if reads_everything(plan) else min(plan.batch, LISTED)
+    listed = 0 if plan.reads_everything else min(plan.batch, LISTED)
     numbers = 6 * problem.model.size + 3 * listed * problem.data.rows.shape[1]
     count = max(1, min(count, int(20 * SLICE / each), limits.EXPLAINED_NUMBERS // numbers))
     replay = yield from replay_to(setup, plan, first, "first")
@@ -110,7 +110,7 @@ class Explainer:
         """Make the next step, and work its gradient out again from the rows that it read."""
         replay, before, read = self.replay, self.state.copy(), self.replay.read
         total, listed, index = np.zeros(self.problem.model.size), self.problem.data.rows[:0], None
-        wanted = 0 if reads_everything(replay.plan) else LISTED
+        wanted = 0 if replay.plan.reads_everything else LISTED
         for n, (rows, which) in enumerate(replay.next_step()):
             if n:
                 yield None

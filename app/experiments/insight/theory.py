@@ -12,7 +12,6 @@ from app.engine.orders import Reading
 from app.engine.state import THETA
 from app.engine.theory import Wandering
 from app.engine.walkers import Plan
-from app.experiments.insight.shared import reads_everything
 from app.experiments.results import Matrix, Vector
 from app.experiments.runner import Descent, Job
 from app.experiments.setup import Setup
@@ -71,7 +70,7 @@ def theory(setup: Setup) -> Job[Theory]:
         limit = setup.stable_below(plan) or None
         path = PathTheory(optimizer.label or "", limit, None, None, None)
         if limit:
-            path.above_it = "diverges" if reads_everything(plan) else "no finite variance"
+            path.above_it = "diverges" if plan.reads_everything else "no finite variance"
         rate = plan.rate_changes[-1][1] if plan.rate_changes else plan.rate
         settled = replace(plan, rate=rate, rate_changes=(), tolerance=0)
         path.reason = obstacle(setup, settled, limit)
@@ -90,7 +89,7 @@ def obstacle(setup: Setup, plan: Plan, limit: float | None) -> str | None:
         "The theory is for plain descent.": plan.rule != "gradient",
         "The theory is for a constant rate.": plan.schedule != "constant" or plan.random_rate,
         "The cost is flat, so nothing moves.": not problem.batch_limit,
-        "Batch descent does not wander.": reads_everything(plan),
+        "Batch descent does not wander.": plan.reads_everything,
         f"The theory takes up to {limits.THEORY_PARAMETERS} parameters.": not limit,
         "The theory needs a smooth cost, and L1 has kinks.": problem.whole.l1,
         "A running average settles, and does not wander.": plan.average_from is not None,
