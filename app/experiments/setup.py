@@ -1,6 +1,7 @@
 """An experiment on its problem, with every default filled in and every limit checked."""
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -17,6 +18,18 @@ from app.experiments.problem import Problem
 from app.experiments.results import Budget
 from app.experiments.spec import Experiment, Optimizer
 from app.experiments.starts import random_start, usual_start
+
+
+def batching(
+    rows: int, size: int | Literal["all"], reading: Reading, streamed: bool = False
+) -> tuple[int, int, Reading]:
+    """The examples in a batch and in an epoch, and the order in which they are really read."""
+    batch = rows if size == "all" else min(size, rows)
+    drawn = reading == Reading.with_replacement and size != "all"
+    if batch == rows and not drawn:
+        reading = Reading.as_given  # A sum over every row is the same in any order.
+    # Draws need not stop at the last row, so none of their batches is short.
+    return batch, -(-rows // batch) * batch if drawn and not streamed else rows, reading
 
 
 class Setup:
@@ -89,18 +102,12 @@ class Setup:
     def _reading_plan(self, optimizer: Optimizer, field: str) -> Plan:
         """The part of the plan that needs no defaults."""
         data, reading = self.problem.data, Reading[optimizer.order]
-        batch = (
-            data.count if optimizer.batch_size == "all" else min(optimizer.batch_size, data.count)
-        )
-        drawn = reading == Reading.with_replacement and optimizer.batch_size != "all"
-        if batch == data.count and not drawn:
-            reading = Reading.as_given  # A sum over every row is the same in any order.
+        size = optimizer.batch_size
+        batch, epoch_rows, reading = batching(data.count, size, reading, data.streamed)
         if reading == Reading.sorted and data.streamed:
             raise data.too_large(f"{field}.order", "Sorting needs", data.rows.shape[1])
         if RULES[optimizer.rule.kind].full_batch_only:
             self._check_newton(batch == data.count, field)
-        # Draws need not stop at the last row, so none of their batches is short.
-        epoch_rows = -(-data.count // batch) * batch if drawn and not data.streamed else data.count
         return Plan(
             batch,
             epoch_rows,

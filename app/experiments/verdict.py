@@ -16,6 +16,15 @@ from app.experiments.setup import Setup
 BLOW_UP = 1_000  # A cost this many times the start's, and the origin's, has blown up.
 
 
+def blown_up(setup: Setup, costs: Floats) -> np.ndarray:
+    """Which of these costs are far beyond any that a sound path would have, or have no value."""
+    problem, start = setup.problem, setup.start_cost
+    if problem.task == "surface":  # Its costs have no natural zero.
+        return ~(costs <= start + BLOW_UP * max(abs(start), 1))
+    origin = problem.watched.costs(np.zeros((1, problem.model.size)))[0]
+    return ~(costs <= BLOW_UP * np.fmax(start, origin))
+
+
 def outcome(
     setup: Setup, index: int, trace: Trace, record: Any = None, undefined_at: int | None = None
 ) -> Outcome:
@@ -53,15 +62,15 @@ class Verdict:
         self.steps = f"{steps:,} step{'s' * (steps != 1)}"
 
     def judge(self, record: Any, undefined_at: int | None) -> tuple[Status, str]:
-        blown_up = self.has_blown_up()
-        if undefined_at is not None and isinstance(self.problem.model, Formula) and not blown_up:
+        exploded = self.has_blown_up()
+        if undefined_at is not None and isinstance(self.problem.model, Formula) and not exploded:
             return "diverged", (
                 f"By step {undefined_at:,} the path had come to a place where the formula or its "
                 "slope has no finite value. Try a lower rate or another start."
             )
         settled = record["status"] == SETTLED
         escaped = undefined_at is not None or record["status"] == ESCAPED
-        if escaped or blown_up or (not settled and self.is_unstable()):
+        if escaped or exploded or (not settled and self.is_unstable()):
             return "diverged", self.why_diverged()
         if not settled:
             advice = self.how_to_get_nearer() if self.is_far() else ""
@@ -78,18 +87,14 @@ class Verdict:
         return bool(self.trace.cost[-1] > over + 1e-9 * abs(over))
 
     def has_blown_up(self) -> bool:
-        cost, start = float(self.trace.cost[-1]), float(self.trace.cost[0])
-        if self.problem.task == "surface":  # Its costs have no natural zero, and may have no floor.
+        if self.problem.task == "surface":  # It may have no floor, and be left downhill.
             far = np.abs(self.theta).max() > 1e6 * self.setup.automatic.distance
             speeds = np.abs(np.diff(self.trace.theta, axis=0)).max(axis=1) / np.diff(
                 self.trace.step
             )
-            left = far and len(speeds) and speeds[-1] > 2 * speeds[0]
-            return bool(left or cost - start > BLOW_UP * max(abs(start), 1))
-        if cost <= BLOW_UP * start:
-            return False
-        origin = self.problem.watched.costs(np.zeros((1, len(self.theta))))[0]
-        return not cost <= BLOW_UP * origin
+            if far and len(speeds) and speeds[-1] > 2 * speeds[0]:
+                return True
+        return bool(blown_up(self.setup, self.trace.cost[-1:])[0])
 
     @property
     def limit(self) -> float | None:

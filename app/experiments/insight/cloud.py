@@ -13,6 +13,7 @@ from app.experiments.insight.shared import Tables, drawn, plan_of
 from app.experiments.results import Counts, Matrix, Vector
 from app.experiments.runner import Job
 from app.experiments.setup import Setup
+from app.experiments.verdict import blown_up
 from app.experiments.views import Plane, check_effort
 
 
@@ -61,7 +62,7 @@ def cloud(
     starts = np.tile(setup.start, (len(seeds), 1))
     thetas = yield from crowd.walk(starts, np.array(seeds), marks)
     costs = (yield from crowd.costs(thetas)).T.copy()  # Frame by frame.
-    lost = crowd.blown_up(costs[-1])
+    lost = blown_up(setup, costs[-1])
     places = drawn(setup, thetas, plane)
     with np.errstate(all="ignore"):
         mean = (places[~lost] if lost.any() else places).sum(axis=0) / np.count_nonzero(~lost)

@@ -11,7 +11,6 @@ from app.engine.state import ESCAPED, RUNNING
 from app.engine.walkers import Plan, Walkers
 from app.experiments.runner import SLICE, Job
 from app.experiments.setup import Setup
-from app.experiments.verdict import BLOW_UP
 
 CACHED_COSTS = 8_192  # As many as can be worked out without leaving the cache.
 SHUFFLE_EFFORT = 3  # Nanoseconds for each row, paid in full however little of an epoch is read.
@@ -65,9 +64,3 @@ class Crowd:
             costs[at : at + together] = self.objective.costs(flat[at : at + together])
             yield None
         return costs.reshape(thetas.shape[:-1])
-
-    def blown_up(self, costs: Floats) -> np.ndarray:
-        """Which of these final costs a run would call diverged."""
-        origin = self.objective.costs(np.zeros((1, self.objective.model.size)))[0]
-        usual = np.fmax(abs(self.setup.start_cost), abs(origin))
-        return ~(costs <= BLOW_UP * usual)

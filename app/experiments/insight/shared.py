@@ -12,7 +12,7 @@ from app.engine.orders import Reading
 from app.engine.walkers import Plan
 from app.errors import Refusal
 from app.experiments.fields import checked_as
-from app.experiments.setup import Setup
+from app.experiments.setup import Setup, batching
 from app.experiments.views import Plane, plane_vectors, table
 
 Tables = Annotated[np.ndarray, checked_as(list[list[list[float | None]]])]
@@ -56,11 +56,7 @@ def on_sample(setup: Setup, size: int) -> Objective:
 
 def fitted_to(plan: Plan, rows: int, batch: int, reading: Reading) -> Plan:
     """The plan for this many held rows, read in batches of this size."""
-    batch = min(batch, rows)
-    if batch == rows:
-        reading = Reading.as_given
-    whole_batches = -(-rows // batch) * batch
-    epoch_rows = whole_batches if reading == Reading.with_replacement else rows
+    batch, epoch_rows, reading = batching(rows, batch if batch < rows else "all", reading)
     return replace(plan, batch=batch, epoch_rows=epoch_rows, reading=reading)
 
 

@@ -19,6 +19,7 @@ from app.experiments.insight.shared import fitted_to, need_data, on_sample, plan
 from app.experiments.results import Matrix, Vector
 from app.experiments.runner import Job
 from app.experiments.setup import Setup
+from app.experiments.verdict import blown_up
 from app.experiments.views import check_effort
 
 SAMPLE, RATES, BATCHES, MOST_EPOCHS, FEWEST_EPOCHS = 2_000, 30, 8, 100, 10
@@ -81,7 +82,7 @@ def sweep(
     stable = [setup.stable_below(crowd.plan) for crowd in crowds]
     examples, diverged = [], []
     for crowd, limit, (read, costs) in zip(crowds, stable, curves, strict=True):
-        lost, there = crowd.blown_up(costs[:, -1]), costs <= goal
+        lost, there = blown_up(setup, costs[:, -1]), costs <= goal
         if limit and crowd.plan.batch == setup.problem.data.count:
             lost |= alphas > limit  # Just above the limit, it takes many steps to show.
         first = there.argmax(axis=1)
