@@ -9,7 +9,10 @@ from hypothesis import strategies as st
 from starlette.testclient import TestClient
 
 from app import limits
+from app.classroom.lessons.file import Lesson
 from app.classroom.lessons.placeholders import filled, written
+from app.classroom.lessons.words import answered
+from app.experiments.runner import Descent, complete
 from app.settings import Settings
 from app.web.application import create_app
 
@@ -119,6 +122,24 @@ def test_numbers_are_those_of_the_run_even_if_it_diverges(post, rate):
     expected = [path["cost"], path["coefficients"][1], path["steps"], path["trace"]["cost"][4]]
     said = post("lessons/answer", saying(text, experiment=experiment))["explanation"]
     assert said == " ".join(written(value, 9) for value in expected)
+
+
+def test_a_class_that_asks_at_once_shares_the_work_even_if_the_first_leaves(client, monkeypatch):
+    advance, slices = Descent.advance, []
+    monkeypatch.setattr(Descent, "advance", lambda *a, **k: slices.append(advance(*a, **k)))
+    optimizer = {"batch_size": 1, "learning_rate": 0.01, "steps": 20_000_000}
+
+    def asking(title):
+        fields = saying("{1.steps}", title=title, experiment={"optimizers": [optimizer]})
+        return answered(client.app.state.lab, Lesson.model_validate(fields))
+
+    complete(asking("Alone"))
+    alone, (first, *rest) = len(slices), [asking("Together") for _ in range(3)]
+    for job in (first, *rest):
+        next(job)
+    first.close()
+    assert [complete(job).explanation for job in rest] == ["20 million"] * 2
+    assert len(slices) == 2 * alone
 
 
 @pytest.mark.parametrize(
