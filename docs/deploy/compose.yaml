@@ -21,6 +21,7 @@ services:
   redis:
     image: redis:7-alpine
     restart: unless-stopped
+    # Without this log on disk, a restart of everything would lose the latest answers.
     command: redis-server --appendonly yes
     volumes:
       - redis:/data
@@ -33,7 +34,8 @@ services:
     volumes:
       - ./nginx.conf:/etc/nginx/nginx.conf:ro
     depends_on:
-      - lab
+      lab:
+        condition: service_healthy
 
 volumes:
   data:

@@ -39,15 +39,15 @@ def scene(step=0, **more):
 
 
 class RedisServer:
-    """Saves nothing by itself, so it starts again empty."""
+    """Unless the options say otherwise it saves nothing by itself, and starts again empty."""
 
-    def __init__(self, folder):
-        self.folder, self.port = folder, free_port()
+    def __init__(self, folder, options=("--save", "")):
+        self.folder, self.options, self.port = folder, options, free_port()
         self.url = f"redis://127.0.0.1:{self.port}"
         self.client = redis.Redis.from_url(self.url, decode_responses=True)
 
     def start(self):
-        options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        options = ["--bind", "127.0.0.1", "--port", str(self.port), *self.options]
         self.process = subprocess.Popen(
             ["redis-server", *options], cwd=self.folder, stdout=subprocess.DEVNULL
         )

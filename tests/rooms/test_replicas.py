@@ -1,5 +1,6 @@
 """Two replicas on one Redis, through every failure that a class must survive."""
 
+import re
 import shutil
 import subprocess
 from contextlib import ExitStack, suppress
@@ -11,6 +12,8 @@ import pytest
 
 from tests.rooms.support import Class, RedisServer, free_port, scene, until
 from tests.servers import serving
+
+DEPLOY = Path(__file__).parents[2] / "docs/deploy"
 
 
 @pytest.fixture(scope="module")
@@ -104,14 +107,29 @@ def test_a_room_that_only_the_data_folder_remembers_is_still_its_presenters(shar
         assert follower.next()["state"] == scene(1)
 
 
+def test_the_example_redis_keeps_the_answers_when_everything_is_killed(tmp_path):
+    [options] = re.findall("command: redis-server (.*)", (DEPLOY / "compose.yaml").read_text())
+    with RedisServer(tmp_path, options.split()) as redis:
+        settings = {"redis_url": redis.url, "data_dir": tmp_path / "data"}
+        with serving(**settings) as first, Class(first) as room:
+            number = room.presenter().ask(text="Which?", choices=["Batch", "SGD"])
+            room.follower("a").request("answer", "answered", question=number, value=1)
+            until(lambda: not redis.client.info().get("aof_buffer_length"))
+            first.process.kill()
+            redis.kill()
+        redis.start()
+        with serving(**settings) as second:
+            assert '"SGD"' in room.rest("GET", "/answers", server=second).text
+
+
 @pytest.mark.skipif(not shutil.which("nginx"), reason="nginx is not installed")
 def test_the_example_proxy_carries_a_room(shared, tmp_path):
     *_, server = shared
     proxy = SimpleNamespace(port=free_port())
     proxy.url = f"http://127.0.0.1:{proxy.port}"
     folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
-    here = "access_log off;" + "".join(f"{name}_temp_path {name};" for name in folders)
-    example = (Path(__file__).parents[2] / "docs/deploy/nginx.conf").read_text()
+    here = "".join(f"{name}_temp_path {name};" for name in folders)
+    example = (DEPLOY / "nginx.conf").read_text()
     (tmp_path / "nginx.conf").write_text(
         example.replace("listen 80;", f"listen 127.0.0.1:{proxy.port};")
         .replace("server lab:8000;", f"server 127.0.0.1:{server.port};")
