@@ -4,6 +4,7 @@ import io
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from ipaddress import IPv4Address, IPv4Network
 from typing import Annotated
 
 import psutil
@@ -26,6 +27,7 @@ from app.web.outbox import Outbox
 from app.web.visitors import is_loopback, visitor
 
 POLICY_VIOLATION = 1008
+VIRTUAL_NETWORKS = IPv4Network("172.16.0.0/12")  # Where Docker and WSL put theirs.
 
 
 @asynccontextmanager
@@ -132,11 +134,13 @@ def address(request: Request) -> Address:
 
 
 def _own_hosts() -> list[str]:
-    """This machine's addresses on the networks that it has joined."""
+    """This machine's addresses on the networks that it has joined, likeliest first."""
     up = {name for name, status in psutil.net_if_stats().items() if status.isup}
-    return [
-        found.address
+    own = [
+        IPv4Address(found.address)
         for name, addresses in psutil.net_if_addrs().items()
         for found in addresses
-        if name in up and found.family == socket.AF_INET and not is_loopback(found.address)
+        if name in up and found.family == socket.AF_INET
     ]
+    usable = [one for one in own if not (one.is_loopback or one.is_link_local)]
+    return [str(one) for one in sorted(usable, key=VIRTUAL_NETWORKS.__contains__)]

@@ -87,11 +87,29 @@ def test_a_teacher_saves_scenes_and_opens_them_elsewhere(visit):
     expect(page.locator(".lesson-drafts li")).to_have_count(1)
     page.keyboard.press("Escape")
 
+    # Another tab saves a lesson meanwhile, which this one must not write over.
+    tab = page.context.new_page()
+    tab.goto(f"{lab.url}/api/health")
+    page.evaluate("addEventListener('storage', () => { window.heard = true; })")
+    tab.evaluate(
+        """(key) => {
+      const [first] = JSON.parse(localStorage[key]);
+      localStorage[key] = JSON.stringify([first, { ...first, id: "tab", title: "From a tab" }]);
+    }""",
+        "descent-lab.lessons.v1",
+    )
+    tab.close()
+    lab.until("window.heard")
+
     lab.read("changeExperiment((draft) => { draft.seed = 8; })")
     lab.button("Lessons").click()
     lab.button("Save this scene").click()
     add("Another seed", "")
+    expect(page.locator(".lesson-drafts li")).to_have_count(3)
+    lab.button("Remove From a tab").click()
+    page.evaluate("Storage.prototype.setItem = () => { throw new Error('Full'); }; 0")
     lab.button("Remove Another seed").click()
+    expect(page.locator(".lesson-editor")).to_contain_text("This browser has no room")
     lab.button("Undo").click()
     lab.button("Move up").click()
     with page.expect_download() as download:

@@ -1,14 +1,21 @@
 """A presenter and two phones, in real browsers."""
 
 import csv
+import json
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.test_lessons import open_file
 from tests.servers import serving
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+
+SOCKETS = """window.sockets = [];
+window.WebSocket = class extends WebSocket {
+  constructor(url) { super(url); if (url.includes("rooms")) sockets.push(this); }
+};"""
 
 
 def open_room(presenter):
@@ -167,21 +174,6 @@ def test_everyone_reconnects_after_the_server_is_killed(visit, tmp_path):
             lab.page.goto("about:blank")
 
 
-def test_a_phone_that_wakes_on_a_dead_socket_catches_up(visit):
-    deaf_on_demand = """window.sockets = [];
-    window.WebSocket = class extends WebSocket {
-      constructor(url) { super(url); if (url.includes("rooms")) sockets.push(this); }
-    };"""
-    presenter = visit(webgl=False)
-    phone = visit(suffix=open_room(presenter), webgl=False, script=deaf_on_demand, **PHONE)
-    sees(presenter, "1 following")
-    presenter.page.keyboard.press("Escape")
-    phone.read("sockets.at(-1).onmessage = null")
-    presenter.button("−1 step").click()
-    phone.read("document.dispatchEvent(new Event('visibilitychange'))")
-    sees(phone, "step 599 of 600")
-
-
 def test_stopping_a_long_run_stops_it_on_the_phones(visit):
     presenter = visit(webgl=False)
     phone = visit(suffix=open_room(presenter), webgl=False, **PHONE)
@@ -195,30 +187,82 @@ def test_stopping_a_long_run_stops_it_on_the_phones(visit):
     assert phone.read("player.position()") == presenter.read("player.position()")
 
 
-def test_the_clicker_runs_a_lessons_question_in_the_room(visit):
-    presenter = visit(suffix="?lesson=steepest", webgl=False)
+def test_a_lesson_is_taught_to_a_room(visit):
+    presenter = visit(suffix="?lesson=scikit-learn", webgl=False, script=SOCKETS)
+    page, press = presenter.page, presenter.page.keyboard.press
+    # The server is a laptop on two networks. The addresses are only shown, and never visited.
+    laptop = {"loopback_only": False, "network_hosts": ["192.0.2.7", "198.51.100.7"]}
+    page.route("**/api/address", lambda route: route.fulfill(json=laptop))
     presenter.button("Present").click()
-    presenter.button("Open a room").click()
-    link = presenter.page.locator("#room-desk a").get_attribute("href")
-    phone = visit(suffix="?" + urlsplit(link).query, webgl=False, **PHONE)
-    presenter.page.keyboard.press("PageDown")
-    expect(phone.page.locator("button.room-choice").first).to_be_visible()
-    question = phone.page.locator("#room-card h2").inner_text()
-    expect(presenter.page.locator("#headline")).to_have_text(question)
-    phone.page.locator("button.room-choice").first.tap()
-    sees(presenter, "1 of 1 answered")
+    presenter.button("Open a room").evaluate("(button) => { button.click(); button.click(); }")
+    for host in laptop["network_hosts"]:
+        address = f"{host}:{urlsplit(presenter.url).port}"
+        expect(page.locator("#room-desk a")).to_have_text(address)
+        source = page.get_by_alt_text("QR code").get_attribute("src")
+        [link] = parse_qs(urlsplit(source).query)["text"]
+        assert link.startswith(f"http://{address}/?room=")
+        presenter.button("other address").click()
+    phone = visit(suffix="?" + urlsplit(link).query, webgl=False, script=SOCKETS, **PHONE)
+    assert presenter.read("sockets.length") == 1
+    question, votes = phone.page.locator("#room-card h2"), phone.page.locator(".votes")
+    right = phone.page.locator(".room-choice.right")
 
-    presenter.page.keyboard.press("PageDown")
-    expect(phone.page.locator(".votes").first).to_have_text("1")
-    expect(phone.page.locator(".room-choice.right")).to_have_count(0)
-    presenter.page.keyboard.press("PageDown")
-    expect(phone.page.locator(".room-choice.right")).to_have_count(1)
-    claim = presenter.page.locator("#headline").inner_text()
+    press("ArrowRight")
+    expect(page.locator("#room-desk")).to_have_count(0)
+    expect(question).to_have_text("What does alpha=1 do to the fit?")
+    phone.button("It diverges").tap()
+    sees(presenter, "1 of 1 answered")
+    press("PageDown")
+    expect(votes).to_have_text(["0", "0", "1"])
+    expect(right).to_have_count(0)
+
+    # That press came too soon. Going back opens the vote again, and keeps the answers so far.
+    press("PageUp")
+    expect(phone.button("It diverges")).to_have_attribute("aria-pressed", "true")
+
+    # Another question has the screens to itself, and then gives them back.
+    desk(presenter).get_by_role("button", name="Ask").first.click()
+    expect(question).to_contain_text("Tap where")
+    expect(page.locator("#headline")).to_be_hidden()
+    expect(phone.page.locator("#room-headline")).not_to_contain_text("alpha")
+    press("ArrowRight")
+    sees(phone, "The ring marks the spot")
+    press("ArrowRight")
+    phone.button("A flatter line").tap()
+    expect(phone.button("A flatter line")).to_have_attribute("aria-pressed", "true")
+
+    # The phone sleeps through the reveal, and wakes on a dead socket.
+    phone.read("sockets.at(-1).onmessage = null")
+    press("PageDown")
+    press("PageDown")
+    sees(presenter, "The class: A 0, B 1, C 0.")
+    phone.read("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(right).to_contain_text("A flatter line")
+    claim = page.locator("#headline").inner_text()
     expect(phone.page.locator("#room-headline")).to_have_text(claim)
 
-    presenter.page.reload()
-    sees(presenter, "1 following")
-    expect(presenter.page.locator("#headline")).to_have_text(claim)
-    presenter.page.keyboard.press("PageDown")
-    expect(phone.page.locator("#room-card h2")).not_to_have_text(question)
-    expect(phone.page.locator("button.room-choice").first).to_be_visible()
+    phone.button("Explore").tap()
+    page.reload()
+    sees(presenter, "The class: A 0, B 1, C 0.")
+    press("PageDown")
+    sees(phone, "A question is waiting")
+    phone.button("Back to the class").tap()
+    expect(question).to_contain_text("Which random rate")
+    phone.until("state.run.problem.task === 'surface'")
+
+    # A teacher's own lessons: two that ask alike, and one with nothing to vote on.
+    same = {"text": "Who wins?", "choices": ["Batch", "SGD"]}
+    lessons = [{"title": "A", "question": same}, {"title": "B", "question": same}]
+    lessons.append({"title": "C", "question": {"text": "Why is that?"}})
+    file = json.dumps({"format": "descent-lab-lessons", "version": 1, "lessons": lessons})
+    open_file(presenter, "ours.json", file.encode())
+    for _ in range(2):
+        expect(question).to_have_text("Who wins?")
+        sees(phone, "Tap one")
+        phone.page.locator("button.room-choice").first.tap()
+        sees(presenter, "1 of 1 answered")
+        for name in ("Run it", "Reveal", "Next lesson"):
+            presenter.button(name).click()
+    expect(phone.page.locator("#room-headline")).to_have_text("Why is that?")
+    expect(question).to_have_count(0)
+    expect(page.locator(".notice")).to_have_count(0)

@@ -1,11 +1,17 @@
 """Presenting, following and the end of a room."""
 
+from socket import AF_INET, AF_INET6
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import httpx
+import psutil
 import pytest
+from starlette.testclient import TestClient
 
 from app import limits
+from app.settings import Settings
+from app.web.application import create_app
 from tests.rooms.support import Class, scene
 from tests.servers import serving
 
@@ -115,6 +121,20 @@ def test_the_page_learns_that_phones_cannot_reach_loopback(replica):
     told = httpx.get(f"{replica.url}/api/address").json()
     assert (told["public_url"], told["loopback_only"]) == (None, True)
     assert not any(host.startswith("127.") for host in told["network_hosts"])
+
+
+def test_only_the_laptops_own_browser_is_told_its_addresses_best_first(monkeypatch, tmp_path):
+    cards = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "cable": "169.254.3.4"}
+    cards |= {"off": "10.0.0.2", "wifi": "192.168.1.7"}
+    found = {name: [SimpleNamespace(family=AF_INET, address=cards[name])] for name in cards}
+    found["wifi"].append(SimpleNamespace(family=AF_INET6, address="fe80::1"))
+    states = {name: SimpleNamespace(isup=name != "off") for name in cards}
+    monkeypatch.setattr(psutil, "net_if_addrs", lambda: found)
+    monkeypatch.setattr(psutil, "net_if_stats", lambda: states)
+    app = create_app(Settings(host="0.0.0.0", data_dir=tmp_path))  # It listens nowhere.
+    for asker, hosts in [("127.0.0.1", ["192.168.1.7", "172.17.0.1"]), ("192.168.1.9", [])]:
+        told = TestClient(app, client=(asker, 1)).get("/api/address").json()
+        assert (told["loopback_only"], told["network_hosts"]) == (False, hosts)
 
 
 def test_a_qr_code_is_only_a_picture_and_has_a_limit(client):

@@ -73,6 +73,21 @@ def test_a_late_answer_is_refused_but_the_follower_stays(room):
     assert answers(room) == []
 
 
+def test_an_earlier_question_is_reopened_with_its_answers(room):
+    presenter, early, late = room.presenter(), room.follower("a"), room.follower("b")
+    number = presenter.ask(text="Which?", choices=["a", "b"])
+    early.request("answer", "answered", question=number, value=0)
+    presenter.send("reveal", truth=1)
+    presenter.ask(kind="seed", text="Another")
+    late.question(text="Another")
+    presenter.send("reopen", question=number)
+    again = late.question(id=number)
+    assert (again["revealed"], again["truth"], "results" in again) == (False, None, False)
+    late.request("answer", "answered", question=number, value=1)
+    presenter.expect("tally", question=number, results=[1, 1])
+    assert presenter.request("reopen", "error", question=number + 1)["field"] == "question"
+
+
 @pytest.mark.parametrize("value", [2, -1, None, True, [0, 1], "a"])
 def test_an_answer_must_fit_its_question(room, value):
     number = room.presenter().ask(text="Which?", choices=["a", "b"])

@@ -18,6 +18,7 @@ from tests.rooms.support import Class, network, scene
         {"kind": "playhead", "step": 99, "playing": True},
         {"kind": "ask", "question": {"kind": "seed", "text": "?"}},
         {"kind": "reveal"},
+        {"kind": "reopen", "question": 1},
     ],
 )
 def test_only_this_rooms_token_drives_it(room, replica, order):

@@ -71,6 +71,11 @@ class Reveal(Order):
     truth: int | Point | None = None
 
 
+class Reopen(Order):
+    type: Literal["reopen"]
+    question: int
+
+
 class Join(Message):
     type: Literal["join"]
     follower: str = Field(min_length=1, max_length=100)
@@ -86,7 +91,7 @@ class Ping(Message):
     type: Literal["ping"]
 
 
-Incoming = Present | Playhead | Ask | Reveal | Join | Answer | Ping
+Incoming = Present | Playhead | Ask | Reveal | Reopen | Join | Answer | Ping
 INCOMING: TypeAdapter[Incoming] = TypeAdapter(Annotated[Incoming, Field(discriminator="type")])
 
 

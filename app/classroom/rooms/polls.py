@@ -60,8 +60,13 @@ class Polls:
             raise Refusal("question.choices", "Give at least two choices.")
         if len(self._questions) >= limits.QUESTIONS:
             raise Refusal("question", f"A room takes {limits.QUESTIONS} questions. Open a new one.")
-        asked = question.model_dump() | {"id": number, "revealed": False, "truth": None}
-        return {f"question:{number}": as_text(asked), "asking": str(number)}
+        return _put(question.model_dump() | {"id": number})
+
+    def reopen(self, number: int) -> dict[str, str]:
+        """Put an earlier question again. The answers given so far stand."""
+        if number not in self._questions:
+            raise Refusal("question", "No question has that id.", 409)
+        return _put(self._questions[number])
 
     def reveal(self, truth: Any) -> dict[str, str]:
         if not (question := self.current):
@@ -109,6 +114,11 @@ class Polls:
 def seed_of(who: str) -> int:
     """Taken from the follower's hash, so that every replica gives the same one, unasked."""
     return int(who, 16) % (2**31 - 1) + 1
+
+
+def _put(question: dict[str, Any]) -> dict[str, str]:
+    number, text = question["id"], as_text(question | {"revealed": False, "truth": None})
+    return {f"question:{number}": text, "asking": str(number)}
 
 
 def _check(question: dict[str, Any], value: Any, field: str) -> None:

@@ -6,7 +6,18 @@ import secrets
 from app import limits
 from app.classroom.rooms import codes, messages
 from app.classroom.rooms.allowance import Allowance
-from app.classroom.rooms.messages import Answer, Ask, Join, Order, Playhead, Present, Reveal, frame
+from app.classroom.rooms.messages import (
+    Answer,
+    Ask,
+    Join,
+    Order,
+    Ping,
+    Playhead,
+    Present,
+    Reopen,
+    Reveal,
+    frame,
+)
 from app.classroom.rooms.room import Consumer, Room
 from app.errors import Refusal
 
@@ -66,8 +77,6 @@ class Visit:
             case Present(state=state) if state is not None:
                 messages.check_state(state)
                 await room.write({"state": frame("state", state=state)})
-            case Present():
-                pass
             case Playhead():
                 moved = message.model_dump(exclude={"token"})
                 await room.write({"playhead": messages.as_text(moved)})
@@ -75,13 +84,15 @@ class Visit:
                 await room.write(room.polls.ask(question, room.next_stamp()))
             case Reveal(truth=truth):
                 await room.write(room.polls.reveal(truth))
+            case Reopen(question=number):
+                await room.write(room.polls.reopen(number))
             case Join(follower=follower):
                 self._send(self._answer_frame("joined", self._identify(follower)))
             case Answer(question=number, value=value):
                 who = self._identify(secrets.token_hex())
                 await room.write(room.polls.answer(number, who, value))
                 self._send(self._answer_frame("answered", who))
-            case _:
+            case Ping():
                 self._send(frame("pong"))
 
     def _take_over(self) -> None:

@@ -8,8 +8,10 @@ import { lastUpTo } from "../core/run.js";
 import { changeView } from "../core/scene.js";
 import { on, state } from "../core/store.js";
 import { project } from "../panels/landscape.js";
+import { isProjecting, ONWARDS } from "../teach/projector.js";
 import { onLesson } from "../teach/script.js";
-import { isLessons } from "./lesson.js";
+import { withCode } from "../teach/words.js";
+import { isLessons, takeDown } from "./lesson.js";
 import { choiceList } from "./poll.js";
 import { order } from "./presenter.js";
 import { onRoom, room } from "./room.js";
@@ -21,10 +23,10 @@ const STEPS = [5, 10, 20, 50, 100, 500];
 /** The experiment that a "tap where" question is about. */
 let askedAbout = "";
 
-/** @param {Partial<Question> | null} question Null takes the question down. */
+/** @param {Partial<Question>} question */
 function ask(question) {
   askedAbout = JSON.stringify(state.scene.experiment);
-  if (question && question.kind !== "choice") changeView({ focus: "contours" });
+  if (question.kind !== "choice") changeView({ focus: "contours" });
   order("ask", { question });
 }
 
@@ -154,26 +156,26 @@ function drawStrip() {
   askedAbout ||= JSON.stringify(state.scene.experiment);
   fill(
     strip,
-    h("h2", {}, question.text),
+    h("h2", {}, withCode(question.text)),
     counter,
     canReveal(question) &&
       h("button", { class: "primary", onclick: () => reveal(question) }, "Reveal"),
-    iconButton("close", "Take the question down", () => ask(null)),
+    iconButton("close", "Take the question down", takeDown),
     question.kind === "choice" && choiceList(question),
   );
 }
 onRoom(drawStrip);
 onLesson(drawStrip);
 
-addKey({
-  keys: ["PageDown"],
+const onwards = {
   label: "Reveal the class's answers, then take the question down",
-  when: () => drawn !== null,
-  run: () => (drawn && canReveal(drawn) ? reveal(drawn) : ask(null)),
-});
+  run: () => (drawn && canReveal(drawn) ? reveal(drawn) : takeDown()),
+};
+addKey({ keys: ["PageDown"], ...onwards, when: () => drawn !== null && !isProjecting() });
+addKey({ keys: ONWARDS, ...onwards, when: () => drawn !== null && isProjecting() });
 
 // Dots mean nothing on another experiment's contours. Seeds do, so a class's cloud stays.
 on("scene", () => {
   const moved = askedAbout !== JSON.stringify(state.scene.experiment);
-  if (drawn?.kind === "point" && moved) ask(null);
+  if (drawn?.kind === "point" && moved) order("ask", { question: null });
 });

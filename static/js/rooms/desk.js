@@ -2,6 +2,7 @@
 
 import { download, fill, h, setText } from "../core/dom.js";
 import { count } from "../core/format.js";
+import { isProjecting, ONWARDS } from "../teach/projector.js";
 import { notifyError } from "../ui/notices.js";
 import { openDialog } from "../ui/popups.js";
 import { askingForms, progress } from "./asking.js";
@@ -32,8 +33,18 @@ function action(label, mistake, job, kind = "") {
 const saveAnswers = async (which) =>
   download(await presenter.answersOf(which), `answers-${which.code}.csv`);
 
-/** Opens a room if need be, and shows its desk. */
-export async function showDesk() {
+/** @type {Promise<void> | null} */
+let opening = null;
+
+/** Opens a room if need be, and shows its desk. A double click opens only one of each. */
+export function showDesk() {
+  opening ??= openDesk().finally(() => {
+    opening = null;
+  });
+  return opening;
+}
+
+async function openDesk() {
   if (room.role !== "presenter") await presenter.openRoom();
   const mistake = h("p", { class: "mistake", role: "alert" });
   const close = () => presenter.closeRoom().then(() => dialog.close());
@@ -65,10 +76,16 @@ export async function showDesk() {
   dialog.id = "room-desk";
   // A clicker has no Escape, and Escape would also leave the full screen.
   dialog.onkeydown = (event) => {
-    if (event.key !== "PageDown") return;
+    const inField = /** @type {Element} */ (event.target).matches("input, select, textarea");
+    if (!(inField ? ["PageDown"] : ONWARDS).includes(event.key)) return;
     event.preventDefault();
     dialog.close();
   };
+  // The focus goes back to the room's button, where Space would open this again and not pause.
+  dialog.addEventListener("close", () => {
+    if (isProjecting() && document.activeElement instanceof HTMLElement)
+      document.activeElement.blur();
+  });
 }
 
 /** @param {string} [fault] Why the last try at joining failed. */
@@ -95,7 +112,7 @@ export function showDoor(fault = "", typed = "") {
   const lastActions = last && [
     !last.closed &&
       action(`Return to ${spaced(last.code)}`, mistake, () => {
-        presenter.present(last);
+        if (room.role !== "presenter") presenter.present(last);
         return host();
       }),
     action(`Download ${spaced(last.code)}’s answers`, mistake, () => saveAnswers(last)),

@@ -1,6 +1,7 @@
 /** Following: keeps this page on the presenter's scene and playhead, unless it is exploring. */
 
 import { catalogReady } from "../core/catalog.js";
+import { kept } from "../core/kept.js";
 import { latestWins, sleep } from "../core/pacing.js";
 import * as player from "../core/player.js";
 import { changeView, setScene } from "../core/scene.js";
@@ -9,7 +10,7 @@ import { stopRun } from "../core/stream.js";
 import { closeLesson } from "../teach/script.js";
 import { dismiss, notify } from "../ui/notices.js";
 import { Connection } from "./connection.js";
-import { kept, room, updateRoom } from "./room.js";
+import { room, updateRoom } from "./room.js";
 
 /** Both pages play by their own clocks, and may drift by this share of the scrubber. */
 const DRIFT = 0.015;
@@ -83,7 +84,11 @@ function hear({ type, ...message }) {
   if (type === "state") {
     const { experiment = {}, view, step = 0, playing = false, lesson, stopped } = message.state;
     presented = { experiment, view: { ...view, at: undefined }, step, playing, stopped };
-    const words = lesson && { headline: `${lesson.headline ?? ""}`, text: `${lesson.text ?? ""}` };
+    const words = lesson && {
+      ...lesson,
+      headline: `${lesson.headline ?? ""}`,
+      text: `${lesson.text ?? ""}`,
+    };
     updateRoom({ lesson: words ?? null });
     catchUp();
   } else if (type === "playhead" && presented) {

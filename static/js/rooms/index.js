@@ -2,7 +2,7 @@
 
 import { byId, loadStyles } from "../core/dom.js";
 import { openFirst } from "../core/link.js";
-import { projectorSlot } from "../teach/slot.js";
+import { projectorSlot } from "../teach/projector.js";
 import "./cloud.js";
 import { roomButton, showDesk, showDoor } from "./desk.js";
 import { follow } from "./follower.js";

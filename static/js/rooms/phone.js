@@ -3,6 +3,7 @@
 import { byId, fill, h, setText } from "../core/dom.js";
 import { on, state } from "../core/store.js";
 import { panels } from "../panels/index.js";
+import { withCode } from "../teach/words.js";
 import { answer, explore, isFollowing, leave } from "./follower.js";
 import { choiceList, ranking } from "./poll.js";
 import { myAnswer, onRoom, room, spaced } from "./room.js";
@@ -70,19 +71,22 @@ function questionCard(question) {
   return h("button", { class: "primary", onclick: () => answer(null) }, "Run mine");
 }
 
+/** A lesson's words make way for a question that is not the lesson's. */
+const lessonOnShow = () =>
+  room.question && room.question.text !== room.lesson?.question ? null : room.lesson;
+
 let drawn = "";
 function drawCard() {
-  const { question, lesson } = room;
+  const [{ question }, lesson] = [room, lessonOnShow()];
   const content = JSON.stringify([question, lesson?.text, myAnswer()]);
   if (content === drawn) return;
   drawn = content;
-  const words =
-    lesson?.text && !isOnContours() ? h("p", {}, lesson.text.replaceAll("`", "")) : null;
+  const words = lesson?.text ? h("p", {}, withCode(lesson.text)) : null;
   const focused = [...card.querySelectorAll("button")].findIndex((b) => b.matches(":focus"));
   fill(
     card,
     !question?.revealed && words,
-    question && [h("h2", {}, question.text), questionCard(question)],
+    question && [h("h2", {}, withCode(question.text)), questionCard(question)],
     question?.revealed && words,
   );
   card.querySelectorAll("button")[focused]?.focus();
@@ -103,8 +107,8 @@ function update() {
   setText(toggle, exploring ? "Back to the class" : "Explore");
   toggle.classList.toggle("primary", exploring);
   exit.hidden = !exploring;
-  const title = room.lesson?.headline === question?.text ? "" : room.lesson?.headline;
-  setText(headline, title || "Descent Lab");
+  const title = room.lesson?.headline === question?.text ? "" : lessonOnShow()?.headline;
+  fill(headline, withCode(title || "Descent Lab"));
   headline.classList.toggle("unseen", !title);
   drawCard();
   arrangePanels();

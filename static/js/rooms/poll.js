@@ -5,6 +5,7 @@ import { counted } from "../core/format.js";
 import { faded, theme } from "../core/theme.js";
 import { panels } from "../panels/index.js";
 import { dot, label } from "../panels/ink.js";
+import { withCode } from "../teach/words.js";
 import { myAnswer, onRoom, room } from "./room.js";
 
 /** @typedef {import("./room.js").Question} Question */
@@ -20,7 +21,7 @@ export function choiceList({ choices, results, truth }, choose) {
     const share = results ? results[i] / total : 0;
     const content = [
       h("b", { class: "letter" }, truth === i ? "✓" : "ABCDEFGH"[i]),
-      h("span", {}, text, truth === i && h("span", { class: "unseen" }, " (correct)")),
+      h("span", {}, withCode(text), truth === i && h("span", { class: "unseen" }, " (correct)")),
       results && mine && h("small", {}, "you"),
       results && h("b", { class: "votes" }, results[i]),
     ];

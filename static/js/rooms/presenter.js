@@ -1,13 +1,14 @@
 /** Presenting: opens a room, and sends it the scene and the playhead as they change. */
 
 import { request } from "../core/api.js";
+import { kept } from "../core/kept.js";
 import { latestWins, sleep } from "../core/pacing.js";
 import * as player from "../core/player.js";
 import { on, state } from "../core/store.js";
 import { lessonNow, onLesson, openLesson, script } from "../teach/script.js";
 import { dismiss, notify } from "../ui/notices.js";
 import { Connection } from "./connection.js";
-import { kept, room, updateRoom } from "./room.js";
+import { room, updateRoom } from "./room.js";
 
 const UPDATE_SECONDS = 0.1;
 /** Each position of a dragged control is a new run for every phone. */
@@ -33,7 +34,7 @@ const playhead = () => ({ step: player.position(), playing: player.isPlaying() }
 function describe() {
   const now = lessonNow();
   const lesson = now?.onScript
-    ? { headline: now.headline, text: now.explanation || now.setting }
+    ? { headline: now.headline, text: now.explanation || now.setting, question: now.question?.text }
     : null;
   return { ...state.scene, lesson, stopped: state.run?.stopped };
 }
@@ -109,7 +110,7 @@ const broadcast = latestWins(async () => {
 });
 
 /**
- * @param {"ask" | "reveal"} type
+ * @param {"ask" | "reveal" | "reopen"} type
  * @param {Json} fields
  */
 export function order(type, fields) {

@@ -1,5 +1,7 @@
 /** What this page knows of the room that it is in, as its presenter or as a follower. */
 
+import { observe } from "../core/events.js";
+
 /**
  * @typedef {object} Question
  * @property {number} id
@@ -26,22 +28,13 @@ export const room = {
 
   /** True while a follower has left the presenter's scene. */
   exploring: false,
-  /** @type {{ headline: string, text: string } | null} What a follower reads of the lesson. */
+  /** @type {{ headline: string, text: string, question?: string } | null} For a follower to read. */
   lesson: null,
   /** @type {{ question: number, value: any } | null} A follower's answer, as the server has it. */
   answer: null,
 };
 
-const bus = new EventTarget();
-
-/** @param {() => void} listener */
-export const onRoom = (listener) => bus.addEventListener("change", () => listener());
-
-/** @param {Partial<typeof room>} changes */
-export function updateRoom(changes) {
-  Object.assign(room, changes);
-  bus.dispatchEvent(new Event("change"));
-}
+export const [onRoom, updateRoom] = observe(room);
 
 /** This follower's answer to the question on screen, or null. */
 export const myAnswer = () =>
@@ -49,29 +42,3 @@ export const myAnswer = () =>
 
 /** @param {string} code In two halves, which are easier to read from the back row. */
 export const spaced = (code) => `${code.slice(0, 3)} ${code.slice(3)}`;
-
-/**
- * A value in the browser's storage, which a private window or an embedding page may forbid.
- * @param {"localStorage" | "sessionStorage"} where
- * @param {string} name
- */
-export function kept(where, name) {
-  const key = `descent-lab.${name}.v1`;
-  return {
-    get() {
-      try {
-        return JSON.parse(window[where].getItem(key) ?? "null");
-      } catch {
-        return null;
-      }
-    },
-    /** @param {unknown} value */
-    set(value) {
-      try {
-        window[where].setItem(key, JSON.stringify(value));
-      } catch {
-        // The room still works until the page is reloaded.
-      }
-    },
-  };
-}

@@ -4,7 +4,7 @@ import { download, fill, h, iconButton, setText } from "../core/dom.js";
 import { sentence } from "../core/format.js";
 import { state } from "../core/store.js";
 import { openDialog } from "../ui/popups.js";
-import { addOwn, fileOf, keepOwn, readFile, shelf } from "./shelf.js";
+import { addOwn, fileOf, keepOwn, NOT_KEPT, readFile, shelf } from "./shelf.js";
 import { answerOf, questionOf } from "./words.js";
 
 /**
@@ -102,12 +102,19 @@ export function openEditor() {
   const save = h("button", { onclick: () => saveFile(name.value.trim()) }, "Download the file");
   const note = h("small", { role: "status" });
 
-  /** @param {Lesson[]} lessons */
-  function change(lessons, said = "") {
+  function show(said = "They stay in this browser. The file opens on any other computer.") {
+    setText(note, shelf.isKept ? said : NOT_KEPT);
+    save.disabled = !shelf.own.length;
+    fill(list, shelf.own.map(row));
+  }
+
+  /**
+   * @param {Lesson[]} lessons
+   * @param {string} [said]
+   */
+  function change(lessons, said) {
     keepOwn(lessons);
-    setText(note, said || "They stay in this browser. The file opens on any other computer.");
-    save.disabled = !lessons.length;
-    fill(list, lessons.map(row));
+    show(said);
   }
 
   function blankForm() {
@@ -116,7 +123,7 @@ export function openEditor() {
       form,
       lessonForm({ experiment, view }, (lesson) => {
         addOwn([lesson]);
-        change(shelf.own, "Added. Close this to set up the next scene, or download the file.");
+        show("Added. Close this to set up the next scene, or download the file.");
         blankForm();
         save.focus();
       }),
@@ -128,35 +135,35 @@ export function openEditor() {
    * @param {number} i
    */
   function row(lesson, i) {
-    const without = shelf.own.toSpliced(i, 1);
+    const others = () => shelf.own.filter(({ id }) => id !== lesson.id);
+    const putAt = (/** @type {number} */ place) => change(others().toSpliced(place, 0, lesson));
     function edit() {
       const keep = (/** @type {Lesson} */ edited) => {
-        change(shelf.own.map((other) => (other === lesson ? edited : other)));
+        const place = shelf.own.findIndex(({ id }) => id === lesson.id);
+        change(others().toSpliced(place < 0 ? i : place, 0, edited));
         blankForm();
       };
       fill(form, lessonForm(lesson, keep));
       form.querySelector("input")?.focus();
     }
     function remove() {
-      const before = shelf.own;
-      change(without, `Removed “${lesson.title}”. `);
-      const undo = h("button", { class: "small", onclick: () => change(before) }, "Undo");
+      change(others(), `Removed “${lesson.title}”. `);
+      const undo = h("button", { class: "small", onclick: () => putAt(i) }, "Undo");
       note.append(undo);
       undo.focus();
     }
-    const raise = () => change(without.toSpliced(i - 1, 0, lesson));
     return h(
       "li",
       {},
       h("span", {}, `${i + 1}. ${lesson.title}`),
-      i > 0 && h("button", { class: "small quiet", onclick: raise }, "Move up"),
+      i > 0 && h("button", { class: "small quiet", onclick: () => putAt(i - 1) }, "Move up"),
       h("button", { class: "small quiet", onclick: edit }, "Edit"),
       iconButton("close", `Remove ${lesson.title}`, remove),
     );
   }
 
   blankForm();
-  change(shelf.own);
+  show();
   const file = [h("h3", {}, "Your lessons"), list, note, field("Name of the file", name), save];
   const columns = h("div", { class: "lesson-editor" }, form, h("div", { class: "group" }, file));
   openDialog("Save this scene as a lesson", columns, { wide: true });

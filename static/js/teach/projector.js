@@ -11,11 +11,15 @@ import { attachPopover } from "../ui/popups.js";
 import { lessonList } from "./menu.js";
 import { advance, onLesson, openLesson, script } from "./script.js";
 import { listed, shelf } from "./shelf.js";
-import { projectorSlot } from "./slot.js";
 import { controls, fitWords, headline, stage } from "./stage.js";
 
+/** What the forward key of one clicker or another sends. */
+export const ONWARDS = ["PageDown", "ArrowRight", "ArrowDown"];
+/** A place in the projector's bar for other features' buttons. */
+export const projectorSlot = h("span", { class: "projector-slot" });
+
 const root = document.documentElement;
-const isProjecting = () => root.classList.contains("projector");
+export const isProjecting = () => root.classList.contains("projector");
 
 /** @type {Promise<WakeLockSentinel | void> | undefined} */
 let wakeLock;
@@ -103,7 +107,7 @@ const whileProjecting = (keys, label, run) => addKey({ keys, label, run, when: i
 
 addKey({ keys: ["p"], label: "Projector mode", run: () => project(!isProjecting()) });
 whileProjecting(["Escape"], "Leave projector mode", () => project(false));
-whileProjecting(["PageDown", "ArrowRight", "ArrowDown"], "Onwards", () => click(1));
+whileProjecting(ONWARDS, "Onwards", () => click(1));
 whileProjecting(["PageUp", "ArrowLeft", "ArrowUp"], "Back", () => click(-1));
 whileProjecting(["[", "]"], "One step back or forward", (key) =>
   player.stepBy(key === "]" ? 1 : -1),

@@ -1,5 +1,6 @@
 /** The lesson under way, and its three phases: predict, play and reveal. */
 
+import { observe } from "../core/events.js";
 import { debounce, latestWins } from "../core/pacing.js";
 import * as player from "../core/player.js";
 import { changeView, setScene } from "../core/scene.js";
@@ -28,16 +29,7 @@ export const script = {
   onScript: true,
 };
 
-const bus = new EventTarget();
-
-/** @param {() => void} listener Called whenever the lesson, its phase or its words change. */
-export const onLesson = (listener) => bus.addEventListener("change", () => listener());
-
-/** @param {Partial<typeof script>} changes */
-export function updateScript(changes) {
-  Object.assign(script, changes);
-  bus.dispatchEvent(new Event("change"));
-}
+export const [onLesson, updateScript] = observe(script);
 
 /** What is on show now. The claim and the explanation wait for the reveal. */
 export function lessonNow() {

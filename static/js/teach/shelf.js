@@ -1,8 +1,8 @@
 /** The lessons to choose from: the server's, and the visitor's own, which this browser keeps. */
 
 import { get, request } from "../core/api.js";
-import { kept } from "../rooms/room.js";
-import { notifyError } from "../ui/notices.js";
+import { kept } from "../core/kept.js";
+import { notify, notifyError } from "../ui/notices.js";
 
 const store = kept("localStorage", "lessons");
 
@@ -11,7 +11,14 @@ export const shelf = {
   served: [],
   /** @type {Lesson[]} */
   own: store.get() ?? [],
+  /** False if the browser refused to store the visitor's own. */
+  isKept: true,
 };
+
+// Otherwise the next save here would drop what another tab has saved.
+store.watch(() => {
+  shelf.own = store.get() ?? [];
+});
 
 /** Asks for the server's lessons, which a teacher may have added to since the page opened. */
 export async function fetchServed() {
@@ -40,10 +47,14 @@ export const placeOf = (lesson) => courseOf(lesson).findIndex(({ id }) => id ===
  */
 export const neighbour = (lesson, direction) => courseOf(lesson)[placeOf(lesson) + direction];
 
+export const NOT_KEPT =
+  "This browser has no room for your lessons, so they last only until you close the page. Keep their file.";
+
 /** @param {Lesson[]} lessons */
 export function keepOwn(lessons) {
   shelf.own = lessons;
-  store.set(lessons);
+  shelf.isKept = store.set(lessons);
+  if (!shelf.isKept) notify(NOT_KEPT, { sticky: true });
 }
 
 /** @param {Partial<Lesson>[]} lessons The text of a lesson file that holds them. */

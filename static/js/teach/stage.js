@@ -12,6 +12,7 @@ import {
   updateScript,
 } from "./script.js";
 import { courseOf, neighbour, placeOf } from "./shelf.js";
+import { withCode } from "./words.js";
 
 const LETTERS = "ABCDEFGH";
 
@@ -36,10 +37,6 @@ export const controls = h(
 export const stage = h("section", { id: "lesson", "aria-label": "Lesson" }, reading, controls);
 byId("banner").prepend(stage);
 byId("panels").append(figures);
-
-/** @param {string} text What stands between backticks is shown as code. */
-const withCode = (text) =>
-  text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? h("code", {}, part) : part));
 
 /** @param {LessonQuestion} question */
 function choiceButtons({ choices }) {

@@ -1,6 +1,11 @@
 /** A lesson's words with the run's numbers in them. The server looks those up, and they are kept. */
 
 import { post } from "../core/api.js";
+import { h } from "../core/dom.js";
+
+/** @param {string} text What stands between backticks is shown as code. */
+export const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? h("code", {}, part) : part));
 
 /** @type {WeakMap<Lesson, Json>} */
 const fetched = new WeakMap();
