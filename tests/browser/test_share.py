@@ -216,7 +216,7 @@ def test_homework_is_marked_and_drawn(visit):
 
     lab.expected_errors.append("422")
     hand_in("1 2\n3 4 5\n6 7")
-    expect(lab.page.get_by_role("dialog").get_by_role("alert")).to_contain_text("line 2")
+    expect(lab.page.get_by_role("dialog").get_by_role("alert")).to_contain_text("Line 2")
     assert not lab.violations()
     stuck, verdict = descend(moving=False), lab.page.locator("#homework-verdict")
     assert not is_inked(stuck[6])

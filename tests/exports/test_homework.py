@@ -1,12 +1,17 @@
 """Students' code, right and wrong, written here from the textbook and with none of our own."""
 
+import gc
 import json
+import time
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from app import limits
+from app.experiments.homework.check import check_homework
+from app.experiments.runner import complete
+from app.experiments.spec import Experiment
 
 rng = np.random.default_rng(5)
 X = rng.normal(1, 1, 23).round(2)
@@ -70,6 +75,16 @@ FORMS = {
     "decimal commas": lines(lambda i, t: f"{t[0]:.4f};{t[1]:.4f}".replace(".", ",")),
     "CSV": lambda path: pd.DataFrame(path, columns=["t0", "t1"]).to_csv(lineterminator="\r\n"),
     "data frame": lambda path: pd.DataFrame(path, columns=["theta_0", "theta_1"]).to_string(),
+    "data frame with numbered columns": lambda path: str(pd.DataFrame(path)),
+    "CSV with numbered columns": lambda path: pd.DataFrame(path).to_csv(index=False),
+    "a line for each parameter": lines(lambda i, t: f"theta0: {t[0]}\ntheta1: {t[1]}", first=1),
+    "Octave": lines(lambda i, t: f"theta =\n\n   {t[0]:.4f}\n   {t[1]:.4f}\n", first=1),
+    "paragraphs": lines(lambda i, t: f"Epoch {i}\n  theta: {t}\n  loss: {cost(t)}\n-----"),
+    "a log": lines(lambda i, t: f"2026-03-01 12:00:{i:02},123 INFO step {i} theta={t}"),
+    "remarks among the rows": lines(lambda i, t: f"Pass {i // 10}\n" * (i % 10 == 0) + str(t)),
+    "settings first, the answer again last": lambda path: "\n".join(
+        ["alpha = 0.05, steps = 30", *(f"theta: {t}" for t in path), f"Final theta: {path[-1]}"]
+    ),
     "with remarks": lambda path: f"Training...\n{path}\nDone in 30 steps",
 }
 
@@ -160,6 +175,27 @@ def test_a_very_long_number_is_read_in_one_pass(mark):
     assert not mark("0 0\n1 np.float64(" + "1" * 1_000_000 + " x")["correct"]
 
 
+@pytest.mark.parametrize("write", [str, list])
+def test_a_long_check_comes_in_few_short_slices(client, request, write):
+    request.addfinalizer(gc.enable)
+    gc.disable()  # Its pauses depend on what the other tests have left behind.
+    path = student(batch=1, steps=60_000)
+    path[-9:] += 1
+    setup = client.app.state.lab.setup(Experiment(**experiment({"batch_size": 1, "steps": 10**5})))
+    complete(check_homework(setup, 0, path[:9].tolist()))  # Compiles.
+    job, times = check_homework(setup, 0, write(path.tolist())), [time.thread_time()]
+    with pytest.raises(StopIteration) as end:
+        while True:
+            next(job)
+            times.append(time.thread_time())
+    assert end.value.value.first_difference == 59_992
+    assert len(times) < 2_000 and np.diff(times).max() < 0.4 * (times[-1] - times[0])
+
+
+def test_the_last_theta_alone_is_not_enough(mark):
+    assert "only one row" in mark(str(student()[-1]))["message"]
+
+
 def test_no_cause_is_made_up(mark):
     for seed in range(10):
         path = np.random.default_rng(seed).normal(size=(8, 2))
@@ -222,7 +258,7 @@ def test_rows_past_the_end_are_said_to_be_unchecked(mark):
         ([[0, 0]], "iterates", "no step to check"),
         ([[0, 0], [1]], "iterates.1", "the first has 2"),
         ([[0, "x"]], "iterates.0.1", "number"),
-        ("0 0\n1 2 3\n4 5", "iterates", "line 2, has 3 numbers"),
+        ("0 0\n1 2 3\n4 5", "iterates", "Line 2 has a row of 3 numbers"),
         ("1 2 3 4 5 6 7", "iterates", "has 2 parameters"),
         (str(np.zeros((900, 2))), "iterates", "Line 4 has “...”"),
         ("1 " * (limits.HOMEWORK_NUMBERS + 9), "iterates", "Send the first steps"),

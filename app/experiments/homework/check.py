@@ -1,7 +1,8 @@
 """Finds the first step at which a student's path leaves the right one, and why."""
 
+import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
@@ -22,14 +23,12 @@ from app.experiments.homework.mistakes import (
     usual_mistakes,
 )
 from app.experiments.homework.pasted import read_list, read_text
-from app.experiments.homework.readings import Reading, readings
+from app.experiments.homework.readings import EXTRA_COLUMNS, Reading, readings
 from app.experiments.results import Counts, Matrix
-from app.experiments.runner import Descent, Job
+from app.experiments.runner import SLICE, Job
 from app.experiments.setup import Setup
 
 CONFIRMING_ROWS = 6  # A mistake must explain this many rows, from the first that differs.
-TAMPERED_STEPS = 1_000  # How far a mistake is followed if it must be made one step at a time.
-MISTAKE_EFFORT = 200_000_000  # Nanoseconds for which one mistake is followed.
 
 
 @dataclass
@@ -46,17 +45,42 @@ class Marked:
     expected: Matrix
 
 
-def check_homework(
-    setup: Setup, optimizer: int | str, iterates: str | list[list[float | None]]
-) -> Job[Marked]:
-    plan, model = _plan(setup, optimizer), setup.problem.model
-    intercept = isinstance(model, Affine) and model.intercept
-    table, notes = read_text(iterates) if isinstance(iterates, str) else read_list(iterates)
-    ways = readings(table, model.size, intercept, plan.steps_per_epoch)
-    steps, thetas = yield from _right_path(setup, plan, ways)
+Iterates = str | list[list[float | None]]
 
-    whole = [way for way in ways if not way.lacks_intercept] or ways
-    reading = max(whole, key=lambda way: way.agreeing(steps, thetas)[0])
+
+def check_homework(setup: Setup, optimizer: int | str, iterates: Iterates) -> Job[Marked]:
+    """The check pauses after each of its many small pieces. This gathers them into slices."""
+    pieces = _check(setup, _plan(setup, optimizer), iterates)
+    try:
+        while True:
+            end = time.thread_time_ns() + SLICE
+            while time.thread_time_ns() < end:
+                next(pieces)
+            yield None
+    except StopIteration as done:
+        return done.value
+
+
+def _check(setup: Setup, plan: Plan, iterates: Iterates) -> Job[Marked]:
+    model = setup.problem.model
+    intercept = isinstance(model, Affine) and model.intercept
+    table, notes = yield from (
+        read_text(iterates, model.size + EXTRA_COLUMNS)
+        if isinstance(iterates, str)
+        else read_list(iterates)
+    )
+    ways = []
+    for way in readings(table, model.size, intercept, plan.steps_per_epoch):
+        ways.append(way)
+        yield None
+    asked = yield from _steps_of(ways, len(ways[0].steps))
+    steps, thetas = yield from Attempt(setup, plan, asked[asked <= plan.steps]).path()
+
+    whole, scores = [way for way in ways if not way.lacks_intercept] or ways, []
+    for way in whole:
+        scores.append(way.agreeing(steps, thetas)[0])
+        yield None
+    reading = whole[np.argmax(scores)]
     agreed, compared = reading.agreeing(steps, thetas)
     if agreed == compared and not reading.steps[:compared].any():
         message = f"There is no step to check here. Give θ after some of steps 1 to {plan.steps:,}."
@@ -97,16 +121,14 @@ def _plan(setup: Setup, optimizer: int | str) -> Plan:
     return setup.plans[labels.index(optimizer) if isinstance(optimizer, str) else optimizer]
 
 
-def _right_path(setup: Setup, plan: Plan, ways: list[Reading]) -> Job[tuple[Ints, Floats]]:
-    """The steps that any reading asks for, and θ at each. It does not stop at the tolerance."""
-    steps = np.unique(np.concatenate([[0], *(way.steps for way in ways)]))
-    steps = steps[steps <= plan.steps]
-    descent = Descent(setup, replace(plan, tolerance=0), steps)
-    while descent.running and descent.record["step"] < steps[-1]:
-        descent.advance(descent.examples_per_slice, steps[-1])
+def _steps_of(ways: list[Reading], rows: int) -> Job[Ints]:
+    """The start, and every step that one of these readings has in its first rows."""
+    steps = np.zeros(1, np.int64)
+    for way in ways:
+        steps = np.sort(np.r_[steps, way.steps[:rows]], kind="stable")
+        steps = steps[np.r_[True, np.diff(steps) > 0]]
         yield None
-    reached = int(descent.record["marked"])
-    return steps[:reached], descent.walkers.traces[0, :reached]
+    return steps
 
 
 def _guesses(
@@ -126,23 +148,21 @@ def _explain(
     setup: Setup, plan: Plan, mistakes: list[Mistake], ways: list[Reading], agreed: int
 ) -> Job[tuple[Mistake, Reading] | None]:
     """The first mistake whose path goes on along the student's, where the right one left it."""
-    wanted = np.unique(np.concatenate([way.steps[: agreed + CONFIRMING_ROWS] for way in ways]))
     for mistake in mistakes:
-        most = min(
-            MISTAKE_EFFORT / setup.step_effort(plan), TAMPERED_STEPS if mistake.step else np.inf
-        )
-        steps = wanted[wanted <= most]
-        attempt = Attempt(setup, mistake.plan or plan)
-        mistake.prepare(attempt)
-        thetas = yield from attempt.visit(steps, mistake.step)
-        for way in ways:
-            # Any start explains the row that it was taken from, so that one does not count.
-            needed = max(agreed, mistake.cause == "wrong_start") + 1
-            explained, compared = way.agreeing(steps[: len(thetas)], thetas)
-            if way.lacks_intercept and mistake.cause != "missing_intercept":
-                continue
-            if explained >= max(needed, min(compared, agreed + CONFIRMING_ROWS)):
-                return mistake, way
+        left = [w for w in ways if not w.lacks_intercept or mistake.cause == "missing_intercept"]
+        # Any start explains the row that it was taken from, so that one does not count.
+        needed = max(agreed, mistake.cause == "wrong_start") + 1
+        # A few rows rule most mistakes out, which spares following each of them all the way.
+        for rows, least in ((CONFIRMING_ROWS, 1), (agreed + CONFIRMING_ROWS, needed)):
+            path = yield from mistake.path(setup, plan, (yield from _steps_of(left, rows)))
+            tried, left = left, []
+            for way in tried:
+                explained, compared = way.agreeing(*path)
+                if explained >= max(least, min(compared, rows)):
+                    left.append(way)
+                yield None
+        if left:
+            return mistake, left[0]
     return None
 
 
@@ -163,6 +183,8 @@ def _told_apart(yours: Floats, expected: Floats) -> tuple[str, str]:
 def _hint(setup: Setup, plan: Plan, reading: Reading) -> str:
     if reading.lacks_intercept:
         return "Your rows are one number short, so the intercept θ0 seems to be missing."
+    if len(reading.steps) == 1:
+        return "You gave only one row. Give θ after every step, and not only the last."
     hint = "None of the usual mistakes gives your path."
     if plan.reading >= orders.Reading.shuffle_once or plan.random_rate:
         hint += (

@@ -26,30 +26,39 @@ Cause = Literal[
     "wrong_penalty",
 ]
 FEW_PARAMETERS = 10
+TAMPERED_STEPS = 1_000  # How far a mistake is followed if it must be made one step at a time.
+EFFORT = 200_000_000  # Nanoseconds for which one mistake is followed.
 
 
 class Attempt(Descent):
     """A descent that can be tampered with. Left alone, it is the right one."""
 
-    def __init__(self, setup: Setup, plan: Plan) -> None:
-        super().__init__(setup, replace(plan, tolerance=0, escape=1e150), np.array([0]))
-        self.state = self.walkers.states[0]
+    def __init__(self, setup: Setup, plan: Plan, steps: Ints) -> None:
+        super().__init__(setup, replace(plan, tolerance=0, escape=1e150), steps)
+        self.steps, self.state = steps, self.walkers.states[0]
         self.weight = float(self.record["weight"])
 
-    def step(self) -> None:
-        self.advance(self.plan.epoch_rows, int(self.record["step"]) + 1)
+    def go_to(self, step: int) -> Job[None]:
+        while self.running and self.record["step"] < step:
+            self.advance(self.examples_per_slice, step)
+            yield None
 
-    def visit(self, steps: Ints, step: Callable[["Attempt"], None] | None = None) -> Job[Floats]:
-        """θ at each of these steps that it gets to. `step` replaces the loop's way to make one."""
-        thetas = []
-        for goal in steps:
-            while self.running and self.record["step"] < goal:
-                step(self) if step else self.advance(self.examples_per_slice, goal)
-                yield None
-            if self.record["step"] < goal:
-                break
-            thetas.append(self.walkers.thetas[0])
-        return np.reshape(thetas, (-1, self.state.shape[1]))
+    def step(self) -> Job[None]:
+        return self.go_to(int(self.record["step"]) + 1)
+
+    def path(self, step: "Step | None" = None) -> Job[tuple[Ints, Floats]]:
+        """Those of its steps that it gets to, and θ at each. `step` replaces the loop's own."""
+        thetas, record = self.walkers.traces[0], self.record
+        thetas[0] = self.state[THETA]
+        while step and self.running and record["step"] < self.steps[-1]:
+            yield from step(self)
+            if self.steps[record["marked"] - 1] == record["step"]:
+                thetas[record["marked"] - 1] = self.walkers.thetas[0]
+        yield from self.go_to(self.steps[-1])
+        return self.steps[: record["marked"]], thetas[: record["marked"]]
+
+
+Step = Callable[[Attempt], Job[None]]
 
 
 @dataclass(frozen=True)
@@ -57,8 +66,15 @@ class Mistake:
     cause: Cause
     advice: str
     prepare: Callable[[Attempt], None] = lambda attempt: None
-    step: Callable[[Attempt], None] | None = None
+    step: Step | None = None
     plan: Plan | None = None
+
+    def path(self, setup: Setup, plan: Plan, steps: Ints) -> Job[tuple[Ints, Floats]]:
+        """Where it leads, at as many of these steps as are quick to reach."""
+        most = min(EFFORT / setup.step_effort(plan), TAMPERED_STEPS if self.step else np.inf)
+        attempt = Attempt(setup, self.plan or plan, steps[steps <= most])
+        self.prepare(attempt)
+        return attempt.path(self.step)
 
 
 def usual_mistakes(setup: Setup, plan: Plan, intercept: bool) -> Iterator[Mistake]:
@@ -111,9 +127,9 @@ def _scaled(cause: Cause, advice: str, factor: float, summed: Plan | None = None
             attempt.weight * factor * (min(summed.batch, left) if summed else 1)
         )
 
-    def step(attempt: Attempt) -> None:
+    def step(attempt: Attempt) -> Job[None]:
         weigh(attempt)
-        attempt.step()
+        return attempt.step()
 
     uneven = summed and summed.epoch_rows % summed.batch
     return Mistake(cause, advice, weigh, step if uneven else None)
@@ -131,26 +147,26 @@ def _sequential_updates(size: int) -> Iterator[Mistake]:
         yield Mistake("sequential_update", advice, step=_in_turn(groups))
 
 
-def _in_turn(groups: list[list[int]]) -> Callable[[Attempt], None]:
-    def step(attempt: Attempt) -> None:
+def _in_turn(groups: list[list[int]]) -> Step:
+    def step(attempt: Attempt) -> Job[None]:
         """Make the same step once for each group, and keep only that group's part of it."""
         records, kept = attempt.walkers.records.copy(), attempt.state.copy()
         for group in groups:
             attempt.walkers.records[:], attempt.state[:] = records, kept
-            attempt.step()
+            yield from attempt.step()
             kept[:, group] = attempt.state[:, group]
         attempt.state[:] = kept
 
     return step
 
 
-def _intercept(used: bool, updated: bool) -> Callable[[Attempt], None]:
+def _intercept(used: bool, updated: bool) -> Step:
     """A step in which h(x) may leave θ0 out, and θ0 may stay as it is."""
 
-    def step(attempt: Attempt) -> None:
+    def step(attempt: Attempt) -> Job[None]:
         theta = attempt.state[THETA]
         held, theta[0] = theta[0], used * theta[0]
-        attempt.step()
+        yield from attempt.step()
         theta[0] = held + updated * (theta[0] - used * held)
 
     return step

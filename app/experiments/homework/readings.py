@@ -1,13 +1,14 @@
 """The ways in which a table can be a path: which columns are θ, and which step each row is."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from app import limits
 from app.engine.arrays import Floats, Ints
 from app.errors import Refusal
+from app.experiments.homework.pasted import Table
 
 EXTRA_COLUMNS = 4  # Such as the step, the examples read and the cost.
 # What another order of adding, or 32-bit floats, can change, as a share of θ's size so far.
@@ -33,34 +34,34 @@ class Reading:
 
     def beside(self, steps: Ints, thetas: Floats) -> Floats:
         """A path's θ for each row, for as long as it has them."""
-        known = int(np.append(np.isin(self.steps, steps), False).argmin())
+        known = int(np.append(np.isin(self.steps[: len(steps)], steps), False).argmin())
         return thetas[np.searchsorted(steps, self.steps[:known])]
 
 
-def readings(
-    table: list[list[str]], size: int, intercept: bool, steps_per_epoch: int
-) -> list[Reading]:
+def readings(table: Table, size: int, intercept: bool, steps_per_epoch: int) -> Iterator[Reading]:
     """Every way to read the table, the likeliest first."""
-    written = np.array(table, dtype=object)
-    if len(written) == size and written.shape[1] > size + EXTRA_COLUMNS:
-        written = written.T  # A list for each parameter.
-    width = written.shape[1]
+    if len(table.values) == size and table.values.shape[1] > size + EXTRA_COLUMNS:
+        table = Table(*(part.T for part in table))  # A list for each parameter.
+    rows, width = table.values.shape
     if not max(size - intercept, 1) <= width <= size + EXTRA_COLUMNS:
         message = f"Each row has {width} number{'s' * (width != 1)}, but this model has {size}"
         raise Refusal("iterates", f"{message} parameters. Give one θ for each step.")
-    values = written.astype(np.float64)
-    rounding = _rounding(written, values)
+    yield from _readings(table, size, intercept, steps_per_epoch)
+    if rows > 3:  # A heading can be as wide as the table, as pandas's "0,1" is.
+        for way in _readings(Table(*(part[1:] for part in table)), size, intercept, 1):
+            yield replace(way, notes=("Your first row was taken for a heading.", *way.notes))
 
+
+def _readings(table: Table, size: int, intercept: bool, steps_per_epoch: int) -> Iterator[Reading]:
+    values, width, rounding = table.values, table.values.shape[1], _rounding(*table)
     counter = _step_column(values) if width > size - intercept else None
-    found = []
     for columns, note in _theta_columns(width, size, intercept, counter):
         counted = None if counter is None or counter in columns else values[:, counter]
         pad = ((0, 0), (size - len(columns), 0))
         thetas, slack = np.pad(values[:, columns], pad), np.pad(rounding[:, columns], pad)
         for steps, remark in _steps(len(values), counted, steps_per_epoch):
             notes = tuple(filter(None, (note, remark)))
-            found.append(Reading(steps, thetas, slack, notes, len(columns) < size))
-    return found
+            yield Reading(steps, thetas, slack, notes, len(columns) < size)
 
 
 def _step_column(values: Floats) -> int | None:
@@ -106,15 +107,12 @@ def _steps(rows: int, counted: Floats | None, steps_per_epoch: int) -> Iterator[
 
 
 @np.errstate(all="ignore")
-def _rounding(written: np.ndarray, values: Floats) -> Floats:
+def _rounding(values: Floats, decimals: Floats, powers: Floats) -> Floats:
     """Half a unit in the last place that each number was printed to.
 
     Zeros at the end are often dropped, so 0.5 among numbers such as 0.1234 means 0.5000. A column
     is taken to have the most decimals, or the most significant digits, that any of its rows has.
     """
-    parts = [number.lower().partition("e") for number in written.flat]
-    decimals = np.reshape([len(part[0].partition(".")[2]) for part in parts], values.shape)
-    powers = np.reshape([float(part[2] or 0) for part in parts], values.shape)
     own = 10.0 ** (powers - decimals)
     usable = np.isfinite(values) & (values != 0)
     leading = np.where(usable, 10.0 ** np.floor(np.log10(np.abs(values))), 0)
