@@ -55,6 +55,13 @@ def test_basins_mark_divergence_and_never_call_a_saddle_a_minimum(post):
     assert basins["reaches"][0] == [-1, 1, 0, -2, 1, 0, -1]
 
 
+def test_a_coarser_grid_of_basins_says_so(post):
+    newton = HIMMELBLAU | {"optimizers": [{"rule": {"kind": "newton"}}]}
+    basins = post("basins", {"experiment": newton, "size": 121})
+    size = len(basins["x"])
+    assert size > 20 and f"The grid was cut to {size} × {size} starts." in basins["notes"]
+
+
 @pytest.mark.parametrize(
     ("route", "body", "field"),
     [

@@ -1,6 +1,6 @@
 """Which minimum an optimizer reaches from each start on a grid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,6 +8,8 @@ from app import limits
 from app.engine.arrays import Floats, Ints
 from app.engine.models import Network
 from app.engine.objective import Objective
+from app.engine.orders import Reading
+from app.engine.rules import RULES
 from app.errors import Refusal
 from app.experiments.insight.crowd import Crowd
 from app.experiments.insight.shared import CountTable, fitted_to, on_sample, plan_of
@@ -17,7 +19,9 @@ from app.experiments.runner import SLICE, Job
 from app.experiments.setup import Setup
 
 DIVERGED, ELSEWHERE = -1, -2
-SAMPLE, FEWEST_STEPS, MOST_MINIMA, ROUNDS = 500, 100, 64, 40
+SAMPLE, MOST_MINIMA, ROUNDS = 500, 64, 40
+FEWEST_STEPS, FEWEST_NEWTON_STEPS = 100, 12
+SURFACE_EPOCH = 32
 
 
 @dataclass
@@ -52,14 +56,20 @@ def basins(setup: Setup, optimizer: int, window: Window) -> Job[Basins]:
     if len(objective.rows) < problem.data.count:
         plan = fitted_to(plan, len(objective.rows), plan.batch, plan.reading)
         notes.append(f"Run on a sample of {len(objective.rows):,} rows.")
-    crowd = Crowd(setup, objective, plan, objective.rows)
+    rows, newton = objective.rows, RULES[plan.rule].full_batch_only
+    if problem.task == "surface" and not newton:
+        # The loop is entered once for each epoch, which takes far longer than a surface's step.
+        plan = replace(plan, epoch_rows=SURFACE_EPOCH, reading=Reading.as_given)
+        rows = rows.repeat(SURFACE_EPOCH, axis=0)
+    crowd = Crowd(setup, objective, plan, rows)
 
     # Shorten the runs first, and only then coarsen the grid.
     x_range, y_range, size, plane = window
     affordable = int(limits.OVERLAY_WORK / size**2 / crowd.effort(plan.steps) * plan.steps)
-    steps = min(plan.steps, max(affordable, FEWEST_STEPS))
+    steps = min(plan.steps, max(affordable, FEWEST_NEWTON_STEPS if newton else FEWEST_STEPS))
     size = max(2, min(size, int((1.01 * limits.OVERLAY_WORK / crowd.effort(steps)) ** 0.5)))
     notes += [f"Each run was cut to {steps:,} steps."] * (steps < plan.steps)
+    notes += [f"The grid was cut to {size} × {size} starts."] * (size < window[2])
     x, y, starts, _ = grid(setup, (x_range, y_range, size, plane))
 
     seeds = np.full(len(starts), setup.seed)

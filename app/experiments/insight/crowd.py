@@ -9,10 +9,10 @@ from app.engine.objective import Objective
 from app.engine.orders import Reading
 from app.engine.state import ESCAPED, RUNNING
 from app.engine.walkers import Plan, Walkers
+from app.experiments.insight.shared import in_slices
 from app.experiments.runner import SLICE, Job
 from app.experiments.setup import Setup
 
-CACHED_COSTS = 8_192  # As many as can be worked out without leaving the cache.
 SHUFFLE_EFFORT = 3  # Nanoseconds for each row, paid in full however little of an epoch is read.
 
 
@@ -51,16 +51,12 @@ class Crowd:
                 walkers.advance(self.rows, allowance, last)
                 yield None
             ends = np.where((me["status"] == ESCAPED)[:, None], np.nan, walkers.thetas)
-            walker, mark = np.nonzero(np.arange(len(marks)) >= me["marked"][:, None])
-            traces[first + walker, mark] = ends[walker]
+            for early in np.flatnonzero(me["marked"] < len(marks)):
+                traces[first + early, me["marked"][early] :] = ends[early]
         return traces
 
     def costs(self, thetas: Floats) -> Job[Floats]:
         """J for each θ, in whatever shape they come."""
         flat = thetas.reshape(-1, thetas.shape[-1])
-        costs = np.empty(len(flat))
-        together = int(np.clip(SLICE / self.setup.point_effort, 1, CACHED_COSTS))
-        for at in range(0, len(flat), together):
-            costs[at : at + together] = self.objective.costs(flat[at : at + together])
-            yield None
+        costs = yield from in_slices(self.objective.costs, flat, self.setup.point_effort)
         return costs.reshape(thetas.shape[:-1])

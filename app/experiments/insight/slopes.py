@@ -1,6 +1,5 @@
 """The lie of the land: one batch's valley, each example's step, the gradient and the curvature."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,16 +9,10 @@ from app.data.features import Scaling
 from app.engine.arrays import Floats
 from app.engine.models import Affine
 from app.errors import Refusal
-from app.experiments.insight.shared import (
-    Tables,
-    need_data,
-    one_theta,
-    over,
-    plan_of,
-)
+from app.experiments.insight.shared import Tables, in_slices, need_data, one_theta, over, plan_of
 from app.experiments.insight.steps import replay_to
 from app.experiments.results import Matrix, Vector
-from app.experiments.runner import SLICE, Job
+from app.experiments.runner import Job
 from app.experiments.setup import Setup
 from app.experiments.views import (
     Grid,
@@ -86,18 +79,9 @@ def valley(setup: Setup, optimizer: int, step: int, window: Window) -> Job[Grid]
     sampled = replay.read - read > len(rows)
     x, y, thetas, _ = grid(setup, window)
     each = len(rows) * (5 + setup.problem.model.effort)
+    check_effort(len(thetas) * each, "size")
     z = yield from in_slices(over(setup, rows).costs, thetas, each)
     return Grid(x, y, z.reshape(len(y), len(x)), setup.problem.model.size > 2, sampled)
-
-
-def in_slices(measure: Callable[[Floats], Floats], thetas: Floats, effort: float) -> Job[Floats]:
-    check_effort(len(thetas) * effort, "size")
-    pieces, together = [], max(1, int(SLICE / effort))
-    for at in range(0, len(thetas), together):
-        with np.errstate(all="ignore"):
-            pieces.append(measure(thetas[at : at + together]))
-        yield None
-    return np.concatenate(pieces)
 
 
 @np.errstate(all="ignore")
@@ -107,25 +91,27 @@ def fan(
     need_data(setup)
     problem, at = setup.problem, setup.start if theta is None else one_theta(setup, theta)
     watched, weights = problem.watched, problem.model.penalized
-    kink = watched.l1 * weights * np.sign(at)
     each = watched.example_gradients(problem.data.sample(size), at[None])[0]
-    steps = -rate * (each + watched.l2 * weights * at + kink)
-    mean = -rate * (watched.gradients(at[None])[0] + kink)
+    steps = -rate * (each + (watched.l2 * at + watched.l1 * np.sign(at)) * weights)
+    mean = rate * downhill(setup, at[None])[0]
     if plane:
         axes = plane_vectors(setup, plane)[1]
         steps, mean = steps @ axes.T, axes @ mean
     return Fan(steps, mean, problem.data.count)
 
 
-def field(setup: Setup, window: Window) -> Job[Slopes]:
+def downhill(setup: Setup, thetas: Floats) -> Floats:
+    """−∇J at each θ, with the slope of an L1 penalty too."""
     watched = setup.problem.watched
+    return -(watched.gradients(thetas) + watched.l1 * watched.model.penalized * np.sign(thetas))
+
+
+def field(setup: Setup, window: Window) -> Job[Slopes]:
     x, y, thetas, axes = grid(setup, window)
-
-    def downhill(at: Floats) -> Floats:
-        kink = watched.l1 * watched.model.penalized * np.sign(at)
-        return -(watched.gradients(at) + kink) @ axes.T
-
-    arrows = yield from in_slices(downhill, thetas, 2 * setup.point_effort)
+    check_effort(len(thetas) * 2 * setup.point_effort, "size")
+    arrows = yield from in_slices(
+        lambda at: downhill(setup, at) @ axes.T, thetas, 2 * setup.point_effort
+    )
     return Slopes(x, y, arrows.reshape(len(y), len(x), 2))
 
 

@@ -79,9 +79,10 @@ def sweep(
         lowest = min(float(np.nanmin(costs)) for _, costs in curves)
         notes.append("No optimum is known, so the lowest J in the sweep stands in for it.")
     goal = lowest + near * (float(curves[0][1][0, 0]) - lowest)
-    stable = [setup.stable_below(crowd.plan) for crowd in crowds]
-    examples, diverged = [], []
-    for crowd, limit, (read, costs) in zip(crowds, stable, curves, strict=True):
+    examples, diverged, stable = [], [], []
+    for crowd, (read, costs) in zip(crowds, curves, strict=True):
+        stable.append(limit := setup.stable_below(crowd.plan))
+        yield None  # With many parameters, one limit is a slice of work.
         lost, there = blown_up(setup, costs[:, -1]), costs <= goal
         if limit and crowd.plan.batch == setup.problem.data.count:
             lost |= alphas > limit  # Just above the limit, it takes many steps to show.
