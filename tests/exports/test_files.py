@@ -9,6 +9,9 @@ import subprocess
 import pytest
 
 from app.experiments.exports.cells import safe_cell
+from app.experiments.exports.figures import Figures
+from app.experiments.runner import complete, run
+from app.experiments.spec import Experiment
 from tests.servers import COMMAND
 
 EXPERIMENT = {
@@ -43,6 +46,14 @@ def test_the_csv_is_the_trace(client, post):
         for label, path in zip(labels, post("runs", EXPERIMENT)["paths"], strict=True)
         for step, examples, theta, cost, held_out in zip(*path["trace"].values(), strict=True)
     ]
+
+
+def test_the_plots_name_their_axes_in_plain_text(client):
+    data = {"kind": "inline", "x": [1, 2, 3], "y": [2, 4, 7], "x_names": ["R&D <b>"]}
+    setup = client.app.state.lab.setup(Experiment(data=data))
+    figures = Figures(setup, complete(run(setup)))
+    assert figures.surface()["layout"]["scene"]["yaxis"]["title"]["text"] == "θ1 (R&D ‹b›)"
+    assert figures.contours()["layout"]["yaxis"]["title"]["text"] == "θ1 (R&amp;D &lt;b&gt;)"
 
 
 def test_an_unknown_format_is_refused(post):

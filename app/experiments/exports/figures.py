@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from app.engine.arrays import Floats
+from app.engine.models import Affine
 from app.experiments import views
 from app.experiments.dataset import spread
 from app.experiments.results import PathResult, Result
@@ -18,6 +19,7 @@ GROUND = [[0, "#8fadcc"], [0.45, "#d5e1ee"], [1, "#f1f5f9"]]
 CLASSES = [[0, "#7a68b8"], [1, "#c49a1a"]]
 INK, DOTS, GRID = "#1c2430", "#8b98a8", "#e9ecf0"
 GRID_SIZE = 81
+SOLID_TEXT = str.maketrans("<>", "‹›")  # In 3D, Plotly reads tags but not entities.
 
 
 def text(words: str) -> str:
@@ -62,6 +64,12 @@ class Figures:
         best = min(result.paths, key=lambda path: (path.status == "diverged", path.cost))
         some = np.vstack([thetas[spread(len(thetas), 400)], best.trace.theta[self._last(best)]])
         self.plane = views.choose_plane(setup, "principal", some.tolist())
+        self.labels = self.plane.labels
+        if isinstance(setup.problem.model, Affine) and thetas.shape[1] <= 2:
+            # A coefficient is named after its column, which alone would read as the data's axis.
+            self.labels[: thetas.shape[1]] = (
+                f"θ{j} ({name})" for j, name in enumerate(result.problem.parameters)
+            )
         self.ranges = self._frame(thetas)
         self.grid = complete(views.surface(setup, *self.ranges, GRID_SIZE, self.plane))
 
@@ -124,9 +132,10 @@ class Figures:
             x, y = self.place(path.trace.theta)[:, part]
             solid = {"type": "scatter3d", "z": path.trace.cost[part]}
             traces.append(self.walk(path, colour, x, y, 5) | solid)
+        x, y = (label.replace(" principal", "").translate(SOLID_TEXT) for label in self.labels)
         scene = {
-            "xaxis": axis(self.plane.labels[0].replace(" principal", ""), nticks=5),
-            "yaxis": axis(self.plane.labels[1].replace(" principal", ""), nticks=5),
+            "xaxis": {**axis("", nticks=5), "title": {"text": x}},
+            "yaxis": {**axis("", nticks=5), "title": {"text": y}},
             "zaxis": axis("J", nticks=4),
             "aspectratio": {"x": 1, "y": 1, "z": 0.6},
             "camera": {"eye": {"x": 0.95, "y": -1.3, "z": 0.7}, "center": {"z": -0.24}},
@@ -143,7 +152,7 @@ class Figures:
                 *self.place(optimum.theta[None]), color=INK, size=12, symbol="star", opacity=1
             )
             traces.append(star | {"name": "optimum", "showlegend": True})
-        x, y = (axis(self.plane.labels[i], range=self.ranges[i]) for i in (0, 1))
+        x, y = (axis(self.labels[i], range=self.ranges[i]) for i in (0, 1))
         return figure(traces, xaxis=x, yaxis=y)
 
     def cost(self) -> Figure:
