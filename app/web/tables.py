@@ -56,6 +56,9 @@ async def upload_table(request: Request) -> Uploaded:
             id, token = await run_in_threadpool(store.add, file.file, file.filename or "", options)
         finally:
             await form.close()
+    if await request.is_disconnected():  # Nobody would ever learn its id, or be able to delete it.
+        await run_in_threadpool(store.delete, id, token)
+        raise Refusal("file", "The upload was given up before its answer.", 408)
     return Uploaded(id=id, token=token, **dict(await run_in_threadpool(store.describe, id)))
 
 

@@ -1,17 +1,25 @@
-"""Seeded random files: well-formed ones are read exactly, and broken ones never crash."""
+"""Seeded random files: well-formed ones are read exactly, and broken ones never crash.
+
+FUZZ_EXAMPLES sets how long it goes on.
+"""
 
 import csv
 import io
+import os
 import random
+import re
 from contextlib import suppress
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from app.data.tables import cells
+from app.data.tables.bulk import read_columns
 from app.errors import Refusal
 
-SEEDS = range(4)
+SEEDS = range(max(1, int(os.environ.get("FUZZ_EXAMPLES", 8)) // 2))
 
 
 def random_file(rng):
@@ -41,6 +49,28 @@ def test_any_dialect_is_read_exactly(read, seed):
     for _ in range(25):
         content, names, rows = random_file(rng)
         assert read(content).rows(*names) == rows, content
+
+
+PIECES = [*"0011223456789..,,-+eE \t\"'$€%()−５/:", "000", "kg", "m²", "R$", "USD", "NA", "km/h"]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_cells_read_in_bulk_are_the_cells_read_one_by_one(seed):
+    rng = random.Random(seed)
+    texts = ["".join(rng.choices(PIECES, k=rng.randint(0, 7))) for _ in range(5000)]
+    # In a cell, `7,` is seven. To the layout, which reads one by one, it is an item of a list.
+    texts = [text for text in texts if not re.search(r"\d,(\D|$)", text)]
+    column = pa.array(texts)
+    for read in read_columns([column, column.dictionary_encode(), column]):
+        for row, text in enumerate(texts):
+            number = cells.read_number(text)
+            if number and abs(number.value) <= 1e50:
+                unit = read.unit_names[read.units[row]]
+                assert (read.values[row], unit) == (number.value, number.unit), text
+                assert read.flags[row] == number.flags or "e" in text.lower(), text
+            else:
+                assert np.isnan(read.values[row]), text
+                assert number or (read.flags[row] == 0) == cells.is_missing(text), text
 
 
 @pytest.mark.parametrize("seed", SEEDS)

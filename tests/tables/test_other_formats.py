@@ -5,6 +5,7 @@ import decimal
 import io
 import sys
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pyarrow as pa
@@ -39,6 +40,17 @@ def test_finds_the_table_on_a_later_sheet(read):
     assert table.rows("x", "y") == [[1.5, 25.461], [850, 1.002]]
     assert (table.about.sheet, table.about.sheets) == ("Data", ["Empty", "Cover", "Data"])
     assert table.left_out == [(2, "above the table")]
+
+
+@pytest.mark.parametrize("name", ["houses.xls", "houses.ods"])
+def test_workbooks_saved_by_libreoffice(read, name):
+    """A cover, a table with formulas, formats and a total, and a hidden sheet of more numbers."""
+    table = read(Path(__file__).with_name(name).read_bytes())
+    assert table.about.sheet == "Häuser"
+    rows = [[1200, 25.461, 0.25], [850, 8.5, 0.5], [45, 7.5, 0.75]]
+    assert table.rows("Größe", "цена", "share") == rows
+    assert table.about.preview[0][table.names.index("built")] == "2021-03-04"
+    assert table.left_out == [(2, "above the table"), (9, "a row of totals")]
 
 
 def test_a_sheet_can_be_chosen(read):
@@ -96,6 +108,13 @@ def test_parquet_types(read):
     assert table.rows("float", "kind", positive="b") == [[0.5, 0], [1.5, 1]]
     assert table.about.columns[6].type == "text"
     assert "“list”" in table.about.notes[0]
+
+
+def test_parquet_times_are_shown_as_text(read):
+    times = pa.array(range(300), pa.timestamp("s"))
+    table = read(parquet({"x": range(300), "at": times, "y": range(300)}))
+    assert (table.about.columns[1].type, table.about.columns[1].labels) == ("text", None)
+    assert table.about.preview[7][1].startswith("1970-01-01 00:00:07")
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_diabetes
 
+from app import limits
 from app.data.source import tile_rows
 from app.data.tables import BUILT_IN, TableStore, patterns, stored
 from app.errors import Refusal
@@ -32,6 +33,7 @@ def frame():
 
 @pytest.mark.parametrize("most_patterns", [patterns.MOST_PATTERNS, 2])
 def test_rows_and_moments_match_pandas(read, frame, monkeypatch, most_patterns):
+    monkeypatch.setattr(limits, "HELD_CELLS", 1000)
     monkeypatch.setattr(patterns, "MOST_PATTERNS", most_patterns)
     table = read(frame.to_csv(index=False))
     choices = [("c", None), ("b", None), ("two", "yes"), ("two", "no"), ("three", 4)]
@@ -49,7 +51,8 @@ def test_rows_and_moments_match_pandas(read, frame, monkeypatch, most_patterns):
         np.testing.assert_array_equal(moments.high, expected.max(axis=0))
 
 
-def test_moments_need_no_pass_over_the_rows(read, frame, monkeypatch):
+def test_moments_of_streamed_data_need_no_pass_over_the_rows(read, frame, monkeypatch):
+    monkeypatch.setattr(limits, "HELD_CELLS", 3 * len(frame) - 1)
     table = read(frame.to_csv(index=False))
     monkeypatch.delattr(stored.Table, "read")
     source = table.source("a", "b", "two", positive="no")
@@ -165,4 +168,4 @@ def test_built_in_tables_match_their_packages(store, entry):
 def test_importing_the_store_loads_no_heavy_library():
     code = "import sys, app.table_commands, app.web.tables; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"pyarrow", "python_calamine", "sklearn", "plotly", "chardet"} & set(loaded)
+    assert not {"pyarrow", "python_calamine", "sklearn", "plotly", "chardet", "numba"} & set(loaded)

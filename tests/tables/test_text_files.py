@@ -38,6 +38,8 @@ SAME = {
     "title": "House prices, 2024\n\nSurvey of 4 houses,\n" + CLEAN,
     "export details": "Source,Land registry\nRows,4\n\n" + CLEAN,
     "comments": "# made by hand, 2024\n# 1, 2\n" + CLEAN,
+    "many comments": "".join(f"# station {at}, 2\n" for at in range(300)) + CLEAN,
+    "lists in cells": "tags," + CLEAN.replace("\n", "\n1;2;3,", 4),
     "commented names": "# " + each_line("{} {}"),
     "separator line": "sep=;\n" + each_line("{};{}"),
     "group names": "House,\n" + CLEAN,
@@ -45,6 +47,7 @@ SAME = {
     "repeated names": CLEAN.replace("\n2000", "\narea,price\n2000"),
     "footnote": CLEAN + "\nSource: the land registry\n",
     "totals": CLEAN + "Total,4185\nAverage,1046.25\n",
+    "statistics": "n," + CLEAN.replace("\n", "\nn,", 4) + "Min,45,1\nMax,9,9\nMean,5,5\nSD,3,3\n",
     "subtotals": CLEAN.replace("\n2000", "\nSubtotal,84.25\n2000") + "Total price,4185\n",
     "pounds": prices("£234.50", "-£150.25", "£4,100", "£0.75").encode("cp1252"),
     "unnamed index": ",area,price\n" + "".join(f"{i},{a},{p}\n" for i, (a, p) in enumerate(ROWS)),
@@ -91,6 +94,43 @@ def test_years_can_be_names(read):
     assert read("country,2019,2020\nPeru,3,4\nChad,5,6\n").rows("2019", "2020") == [[3, 4], [5, 6]]
 
 
+@pytest.mark.parametrize(
+    "names", ["2019 sales,2020 sales", "100m,200m", "0,1,2", "400,410,420,430,440"]
+)
+def test_other_names_that_hold_numbers(read, names):
+    row = ",".join(["1.5"] * len(names.split(",")))
+    table = read(f"{names}\n{row}\n{row}\n")
+    assert (table.names, table.about.rows) == (names.split(","), 2)
+    assert "taken as column names" in table.about.notes[0]
+
+
+def test_years_are_names_over_an_empty_row_too(read):
+    assert read("land,2019,2020\nAruba,,\nChad,5,6\n").rows("2019", "2020") == [[5, 6]]
+
+
+def test_a_first_row_of_words_does_not_displace_the_names(read):
+    table = read("name,city,mark\nAnn,Rome,absent\nBob,Oslo,2\nCy,Bern,4\nDi,Rome,5\n")
+    assert (table.names, table.left_out) == (["name", "city", "mark"], [(2, "no numbers")])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "codec", "words"),
+    [
+        ("Windows-1251", "cp1251", "площадь цена да нет"),
+        ("windows-1250", "cp1250", "výška płeć muž žena"),
+        ("shift_jis", "cp932", "面積 ①価格 はい いいえ"),
+        ("gbk", "gbk", "面积 价格 是 否"),
+        ("mac-roman", "mac_roman", "Größe année été hiver"),
+    ],
+)
+def test_another_code_page_is_mentioned_and_can_be_named(read, encoding, codec, words):
+    x, y, yes, no = words.split()
+    content = f"{x};{y}\n1;{yes}\n2;{no}\n".encode(codec)
+    assert "set the encoding" in read(content).about.notes[0]
+    table = read(content, encoding=encoding)
+    assert (table.rows(x, y, positive=yes), table.about.notes) == ([[1, 1], [2, 0]], [])
+
+
 def test_names_stay_text_and_distinct(read):
     table = read("<b>x</b>,=1+1, größe ,größe,\n1,2,3,4,5\n")
     assert table.names == ["<b>x</b>", "=1+1", "größe", "größe (2)", "column 5"]
@@ -129,6 +169,12 @@ def test_total_as_a_name_is_kept_and_mentioned(read):
     assert "line 3" in table.about.notes[0]
 
 
+@pytest.mark.parametrize("labels", ["Average Good Poor Average", "Ann Bob Cy Max", "NY SD SD SD"])
+def test_last_rows_that_only_sound_like_statistics_are_kept(read, labels):
+    rows = "".join(f"{label},{at},{at * at}\n" for at, label in enumerate(labels.split()))
+    assert read("kind,x,y\n" + rows).about.rows == 4
+
+
 def test_another_unit_is_not_mixed_in(read):
     table = read("x,y\n1,2 kg\n2,3 kg\n3,900 g\n4,5 kg\n5,6 kg\n")
     assert table.rows() == [[1, 2], [2, 3], [4, 5], [5, 6]]
@@ -141,6 +187,7 @@ def test_another_unit_is_not_mixed_in(read):
         ('x,y\n"27,3",25.461\n"28,1",1.002\n', 25.461, 25461),
         ("x;y\n1;25.461\n2;1.002\n", 25.461, 25461),
         ("x\ty\n1\t1.200\n2\t850\n", 1.2, 1200),
+        ("x\ty\n1\t1.200 €\n2\t12.000 €\n", 1.2, 1200),
         ('x,y\n1,"1,200"\n2,"3,400"\n', 1200, 1.2),
     ],
 )
@@ -190,6 +237,7 @@ REFUSED = {
     "image": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, "not a table"),
     "endless line": ("1" * 3_000_000, "line is over"),
     "too wide": ("1," * 3000 + "\n", "limit is 2,000"),
+    "rows in one cell": ('"x,y"\n"1.5,2.5"\n"3.5,4.5"\n', "all in one cell"),
     "unquoted decimal commas": ("x,y\n1,5,2,5\n3,5,4,5\n", "names 2 columns"),
 }
 

@@ -72,6 +72,7 @@ def test_decimal_settles_a_two_way_column(client):
         ({"files": {"table": FILE["file"]}}, "file"),
         ({"files": FILE, "data": {"decimal": ";"}}, "decimal"),
         ({"files": FILE, "data": {"header": "900"}}, "header"),
+        ({"files": FILE, "data": {"encoding": "rot13"}}, "encoding"),
         ({"files": FILE, "data": {"colour": "red"}}, "colour"),
     ],
 )
@@ -103,6 +104,15 @@ def test_uploads_are_limited_in_size_and_number(tmp_path):
             )
             assert upload().headers["Retry-After"] == "1"
         until(lambda: upload().status_code == 200)
+
+
+def test_a_table_is_not_kept_for_a_client_that_has_gone(tmp_path):
+    rows = b"$1.5 ,2\n" * limits.MB + b"\r\n--x--\r\n"
+    with serving(data_dir=tmp_path) as server:
+        with begin_upload(server, len(PART) + len(rows)) as connection:
+            connection.sendall(rows)
+            until(lambda: list(tmp_path.rglob("*.partial")))
+        until(lambda: not list(tmp_path.rglob("*.p*")))
 
 
 def test_a_kill_during_an_upload_loses_no_table_and_adds_none(tmp_path):

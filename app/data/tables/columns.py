@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-import pyarrow.compute as pc
 
 from app import limits
 from app.data.tables import cells as flag
-from app.data.tables.cells import CURRENCY, Cells, is_missing, label_key, spellings, tidy
+from app.data.tables.bulk import Cells, spellings
+from app.data.tables.cells import CURRENCY, is_missing, label_key, tidy
 from app.data.tables.description import Column, Decimal, LeftOut, quoted, shorten
 from app.engine.arrays import Floats, Ints
 
@@ -57,14 +57,19 @@ class Evidence:
     def _add_labels(self, cells: Cells) -> None:
         assert self.labels is not None
         most = 20 * limits.LABELS  # Room for several spellings of each.
-        if len(cells.raw[: 2 * most].unique()) > most or len(found := cells.raw.unique()) > most:
+        if (
+            len(np.unique(cells.values[:most])) > limits.LABELS + 1  # One may be NaN.
+            or len(cells.raw[: 2 * most].unique()) > most
+            or len(found := cells.raw.unique()) > most
+        ):
             self.labels = None
             return
-        for text in found.drop_null().to_pylist():
-            if not is_missing(text := str(text)):
+        for cell in found.drop_null():
+            if not is_missing(text := str(cell.as_py())):
                 self.labels.setdefault(label_key(text), shorten(tidy(text), 200))
-        if len(self.labels) > limits.LABELS:
-            self.labels = None
+            if len(self.labels) > limits.LABELS:
+                self.labels = None
+                return
 
     def usable_units(self) -> tuple[str, ...]:
         """The commonest unit. Money is often marked on some rows only, so it goes with none."""
@@ -103,8 +108,9 @@ def _decide(column: Evidence, in_file: int, decimal: Decimal | None) -> tuple[Re
         mark = "." if either == flag.EITHER_POINT else ","
         proven = _decimal_mark(mark, column.flags)
         found = proven or decimal or _decimal_mark(mark, in_file | column.flags)
-        if not found and mark == "." and not in_file & flag.COMMA and not column.hundreds:
-            found = "."  # Away from decimal commas and from the likes of 850, 1.234 is as it seems.
+        hinted = in_file & flag.COMMA or column.hundreds or column.units["€"]
+        if not found and mark == "." and not hinted:
+            found = "."  # Away from decimal commas, euros and the likes of 850, 1.234 is plain.
         if not found:
             doubt = example
         elif found != mark:
@@ -155,9 +161,9 @@ class ColumnReader:
             usable = np.array([unit in self.reading.units for unit in cells.unit_names])
             units = 0 if cells.units is None else cells.units
             values = np.where(usable[units] | (values == 0), values, np.nan)
-        for some in (values[:1000], values):
+        for some in (values[:100], values):  # A glance settles most columns.
             if self._values is not None:
-                self._values.update(pc.unique(some[~np.isnan(some)]).to_pylist())
+                self._values.update(np.unique(some[~np.isnan(some)])[: limits.LABELS + 1].tolist())
                 if len(self._values) > limits.LABELS:
                     self._values = None
         return values

@@ -6,14 +6,15 @@ disagrees, the file is read once more. So a surprise on the last line counts lik
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from app import limits
-from app.data.tables.cells import SUBTOTAL, TOTAL, Cells, read_cells
+from app.data.tables.bulk import Cells, Flags, read_columns, spellings
+from app.data.tables.cells import STATISTIC, SUBTOTAL, TOTAL
 from app.data.tables.columns import ColumnReader, Evidence, Reading, decide
 from app.data.tables.description import Description, Options, listed, shorten
 from app.data.tables.grid import Batch, Grid, Omissions
@@ -23,6 +24,7 @@ from app.engine.arrays import Floats, Ints
 from app.errors import Refusal
 
 PREVIEW_ROWS = 8
+SUMMARY_ROWS = 20
 Mask = NDArray[np.bool_]
 
 
@@ -37,21 +39,23 @@ def convert(
     def judge(evidence: list[Evidence]) -> list[tuple[Reading, str | None]]:
         return decide(evidence, options.decimal, semicolons=grid.delimiter == ";")
 
+    rows = Rows(grid)
+    batches = iter(rows)
     evidence = [Evidence() for _ in grid.names]
-    for columns, _, _ in Rows(grid):
-        for column, cells in zip(evidence, columns, strict=True):
+    for first in islice(batches, 1):
+        for column, cells in zip(evidence, first[0], strict=True):
             column.add(cells)
-        break
+        batches = chain([first], batches)
     readings = [reading for reading, _ in judge(evidence)]
 
     while True:  # Evidence does not depend on the readings, so the second round is the last.
         sink.seek(0)
         sink.truncate()
-        rows, readers = Rows(grid), _readers(grid, readings)
+        readers = _readers(grid, readings)
         kept = [at for at, reading in enumerate(readings) if reading.kind in ("number", "labels")]
-        with closing(Writer(sink, kept)) as writer:
+        with closing(Writer(sink, kept, grid.expected_bytes)) as writer:
             preview: list[list[float | str | None]] = []
-            for columns, lines, share in rows:
+            for columns, lines, share in batches:
                 values = [r.read(cells, lines) for r, cells in zip(readers, columns, strict=True)]
                 writer.write([column for column in values if column is not None])
                 for row in range(min(len(lines), PREVIEW_ROWS - len(preview))):
@@ -62,6 +66,8 @@ def convert(
                 doubts = [doubt for _, doubt in verdicts]
                 writer.finish(_describe(grid, name, rows, readers, doubts, preview), token_digest)
                 return
+        rows = Rows(grid)
+        batches = iter(rows)
 
 
 def _readers(grid: Grid, readings: list[Reading]) -> list[ColumnReader]:
@@ -94,7 +100,7 @@ class Rows:
             assert batch
             self.left_out.extend(batch.left_out)
             self.short.extend(batch.short)
-            columns, lines = [read_cells(column) for column in batch.columns], batch.lines
+            columns, lines = read_columns(batch.columns), batch.lines
             if self._grid.delimiter:
                 keep = self._data_rows(columns, lines, _is_last(following))
                 if not keep.all():
@@ -114,23 +120,22 @@ class Rows:
             account.count += len(rows) - len(shown)
 
         keep = np.zeros(len(lines), bool)
-        flags = np.zeros(len(lines), np.uint8)
+        flags = np.zeros(len(lines), np.uint16)
         for cells in columns:
             flags |= cells.flags * ~keep  # A total's label comes before its numbers.
             keep |= ~np.isnan(cells.values)
-        if not keep.all():
-            written = np.logical_or.reduce([cells.written() for cells in columns])
-            record(self.left_out, np.flatnonzero(~keep & written), "no numbers")
+        if len(bare := np.flatnonzero(~keep)):
+            written = np.logical_or.reduce([cells.written(bare) for cells in columns])
+            record(self.left_out, bare[written], "no numbers")
 
-        totals = np.flatnonzero(keep & (flags & TOTAL > 0))
-        certain = flags[totals] & SUBTOTAL > 0
-        if last:  # Only an unbroken run at the very end: higher up, “Total” may be a name.
-            certain |= totals > np.flatnonzero(keep & (flags & TOTAL == 0)).max(initial=-1)
-        keep[totals[certain]] = False
-        record(self.left_out, totals[certain], "a row of totals")
-        record(self.possible_totals, totals[~certain], "")
+        totals = keep & (flags & SUBTOTAL > 0)
+        if last:  # Higher up, “Total” may be a name.
+            totals[_closing_summary(columns, flags, np.flatnonzero(keep & ~totals))] = True
+        keep &= ~totals
+        record(self.left_out, np.flatnonzero(totals), "a row of totals")
+        record(self.possible_totals, np.flatnonzero(keep & (flags & TOTAL > 0)), "")
 
-        self._sums += [np.nansum(cells.values, where=keep) for cells in columns]
+        self._sums += [cells.values.sum(where=keep & ~np.isnan(cells.values)) for cells in columns]
         if last and keep.sum() + self.count > 5:
             final = np.flatnonzero(keep)[-1:]
             if len(final) and self._sums_up(np.array([c.values[final[0]] for c in columns])):
@@ -145,8 +150,26 @@ class Rows:
         return bool(matches.all() and len(matches) >= 2)
 
 
+def _closing_summary(columns: list[Cells], flags: Flags, rows: Ints) -> list[int]:
+    """Those of these rows that end the table with labels such as Total, Mean and SD."""
+    summary: list[int] = []
+    for row in rows[::-1][:SUMMARY_ROWS].tolist():
+        if not flags[row] & (TOTAL | STATISTIC):
+            break
+        labels = next(cells for cells in columns if cells.flags[row] & (TOTAL | STATISTIC))
+        _, which = spellings(labels.raw)
+        if np.count_nonzero(which == which[row]) > 1:  # A category, as in Good, Average, Poor.
+            break
+        summary.insert(0, row)
+    # Above the totals, Min and Max are statistics, but Max alone is somebody's name.
+    above = next((at for at, row in enumerate(summary) if flags[row] & TOTAL), len(summary))
+    return summary[1:] if above == 1 else summary
+
+
 def _is_last(following: Batch | None) -> bool:
-    return following is None or (following.share == 1 and not len(following.lines))
+    return following is None or (
+        following.share == 1 and all(len(c) == c.null_count for c in following.columns)
+    )
 
 
 def _describe(
@@ -183,6 +206,7 @@ def _describe(
         left_out=left_out,
         left_out_count=rows.left_out.count,
         header_line=grid.header_line,
+        encoding=grid.encoding,
         sheet=grid.sheet,
         sheets=grid.sheets,
     )

@@ -8,10 +8,17 @@ from app.errors import Refusal
 
 Decimal = Literal[".", ","]
 DECIMALS = [".", ","]
+# Each name that `encoding` takes, with the codec that also reads what Windows added to it.
+ENCODINGS = {
+    **{name: name for name in ("utf-8", "mac-roman")},
+    **{f"windows-{page}": f"cp{page}" for page in (*range(1250, 1259), 874)},
+    **{"shift-jis": "cp932", "gbk": "gb18030", "big5": "cp950", "euc-kr": "cp949"},
+}
 _SPELLINGS = {"point": ".", "comma": ",", "yes": True, "true": True, "no": False, "false": False}
 _PROBLEMS = {
     "decimal": "The decimal mark is “.” or “,”.",
     "header": "Set header to true, false, or the number of the line with the column names.",
+    "encoding": f"The encoding is one of {', '.join(ENCODINGS)}.",
 }
 
 
@@ -25,6 +32,9 @@ class Options(BaseModel):
     header: bool | int | None = Field(
         None, description="Whether there is a row of column names, or the number of its line."
     )
+    encoding: str | None = Field(
+        None, description="The code page of text that is not Unicode, such as windows-1251."
+    )
 
     @staticmethod
     def given(fields: dict[str, Any]) -> "Options":
@@ -33,7 +43,7 @@ class Options(BaseModel):
             return Options.model_validate(fields)
         except ValidationError as error:
             field = str(error.errors()[0]["loc"][0])
-            message = _PROBLEMS.get(field, "The options are decimal, sheet and header.")
+            message = _PROBLEMS.get(field, "The options are decimal, sheet, header and encoding.")
             raise Refusal(field, message) from error
 
     @field_validator("decimal", "header", mode="before")
@@ -42,6 +52,14 @@ class Options(BaseModel):
         if not isinstance(value, str):
             return value
         return int(value) if value.isdecimal() else _SPELLINGS.get(value.lower(), value or None)
+
+    @field_validator("encoding")
+    @classmethod
+    def _known(cls, value: str | None) -> str | None:
+        name = (value or "").lower().replace("_", "-")
+        if name and name not in ENCODINGS:
+            raise ValueError(name)
+        return name or None
 
 
 class LeftOut(BaseModel):
@@ -71,6 +89,7 @@ class Description(BaseModel):
     left_out: list[LeftOut] = Field([], description="The first lines that are not in the table.")
     left_out_count: int = 0
     header_line: int | None = None
+    encoding: str | None = Field(None, description="How a text file's bytes were read.")
     sheet: str | None = None
     sheets: list[str] = []
 

@@ -22,7 +22,7 @@ from app.data.tables.text import FORMATS, text_grid
 from app.errors import Refusal
 
 ZIP, OLD_EXCEL, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
-BATCH_CELLS = 1 << 19
+BATCH_ROWS, BATCH_CELLS = 1 << 17, 1 << 21
 
 
 @contextmanager
@@ -78,7 +78,8 @@ def _workbook_grid(file: BinaryIO, text: BinaryIO, options: Options, zipped: boo
     if not report["sheet"]:
         message = f"There is no sheet {quoted(options.sheet or '')}. The workbook has {sheets}."
         raise Refusal("sheet", message, choices=report["sheets"])
-    grid = text_grid(text, options, ",")
+    grid = text_grid(text, options.model_copy(update={"encoding": "utf-8"}), ",")
+    grid.encoding = None
     grid.sheet, grid.sheets = report["sheet"], report["sheets"]
     if len(grid.sheets) > 1:
         grid.notes.append(f"Read the sheet {quoted(report['sheet'])}, out of {sheets}.")
@@ -108,7 +109,7 @@ def _parquet_grid(file: BinaryIO, upload: bool) -> Grid:
     def batches() -> Iterator[Batch]:
         # Text stays a dictionary, so one long value on many rows is held once.
         texts = [field.name for field in flat if not _is_number(field.type)]
-        size, line = BATCH_CELLS // max(len(flat), 1), 1
+        size, line = min(BATCH_ROWS, BATCH_CELLS // max(len(flat), 1)), 1
         try:
             reader = pq.ParquetFile(
                 file, metadata=index, read_dictionary=texts, pre_buffer=False, buffer_size=1 << 16
@@ -136,6 +137,10 @@ def _is_number(type: pa.DataType) -> bool:
 def _cells(column: pa.Array) -> pa.Array:
     if _is_number(column.type):
         return column.cast(pa.float64(), safe=False)
+    if pa.types.is_timestamp(column.type) and len(column[:100].unique()) > limits.LABELS + 1:
+        # Times are slow to write out, and of free text only the first rows are ever shown.
+        shown = np.arange(len(column), dtype=np.int32).clip(max=99)
+        column = pa.DictionaryArray.from_arrays(shown, column[:100])
     try:
         if pa.types.is_dictionary(column.type):
             return column.cast(pa.dictionary(pa.int32(), pa.string()))

@@ -50,6 +50,7 @@ class Grid:
     expected_bytes: int  # About what the stored table will take.
     delimiter: str | None = None  # None for a typed format, in which every row is data.
     header_line: int | None = None
+    encoding: str | None = None
     notes: list[str] = field(default_factory=list)
     sheet: str | None = None
     sheets: list[str] = field(default_factory=list)

@@ -5,17 +5,21 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from app.data.tables.cells import is_missing, read_number
+from app.data.tables.cells import CURRENCY, is_missing, read_number
+from app.data.tables.description import quoted
 from app.data.tables.grid import check_width
 from app.errors import Refusal
 
 SPACES = " "
 DELIMITERS = ("\t", ";", "|", ",", SPACES)  # The rarer in ordinary text, the earlier.
+SAMPLE_LINES = 200
+COMMENT_LINES = 2_000  # As many as this may come before the sample.
 CELL_LINES = 100  # A quote that stays open for more lines than this is a stray one.
 NO_TABLE = "This does not look like a table: it needs two or more columns, and some numbers."
+_PLAIN = re.compile(r" *-?\d{1,20}([.,]\d{1,20})?")  # A short cut for most numbers.
 _UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|[-%$€£¥]|°.?|units?|usd|eur|gbp|[kcmµ]?(m[23²³]?|g|s|l)(/\w+)?"
     r"|(sq ?)?ft|in|lbs?|mph|min|h|hours|days|years|yrs?|kwh?"
@@ -67,11 +71,13 @@ def _quoted_cells(lines: list[str], at: int, delimiter: str) -> tuple[list[str],
 
 
 def find_layout(lines: list[str], header: bool | int | None, delimiter: str | None) -> Layout:
+    comments = len([*takewhile(lambda line: line[:1] in ("", "#"), lines[:COMMENT_LINES])])
+    lines = lines[: comments + SAMPLE_LINES]
     delimiter = delimiter or _find_delimiter(lines)
     rows = [row for row in records(lines, delimiter) if _filled(row)]
     data = [row for row in rows if _is_data(row)]
     if not data:
-        raise Refusal("file", NO_TABLE)
+        raise Refusal("file", _why_no_table(rows))
     width = Counter(len(row.cells) for row in reversed(data)).most_common(1)[0][0]
     check_width(width)
     numeric = [at for at in range(width) if _is_numeric(data, at)]
@@ -93,15 +99,37 @@ def find_layout(lines: list[str], header: bool | int | None, delimiter: str | No
     return Layout(delimiter, cells, names.line, after, len(numeric))
 
 
+def _why_no_table(rows: list[Record]) -> str:
+    cells = [filled[0] for row in rows if len(filled := _filled(row)) == 1]
+    for delimiter in DELIMITERS[:-1]:
+        split = [cell.split(delimiter) for cell in cells if not _is_number(cell)]
+        if 2 * sum(sum(map(_is_number, parts)) > 1 for parts in split) > len(rows):
+            return (
+                f"Each row is all in one cell, as in {quoted(cells[-1])}. Split them with the "
+                "spreadsheet's Text to Columns, or remove the quotes around each line."
+            )
+    return NO_TABLE
+
+
 def _find_delimiter(lines: list[str]) -> str:
-    data = {d: [row for row in records(lines, d) if _is_data(row)] for d in DELIMITERS}
+    rows = {d: list(records(lines, d)) for d in DELIMITERS}
+    data = {d: [row for row in rows[d] if _is_data(row)] for d in DELIMITERS}
     most = max(map(len, data.values()))
-    found = next(d for d in DELIMITERS if len(data[d]) >= 0.6 * most)
+    found, *others = [d for d in DELIMITERS if len(data[d]) >= 0.6 * most]
+    # Cells may hold lists, as in `1;2;3,4,5`. Then only the true separator splits the names too.
+    if most and not _has_names(rows[found]) and _share_of_numbers(data[found]) < 1:
+        found = next((d for d in others if d != SPACES and _has_names(rows[d])), found)
     # Split at its commas, `1,5 2,5` has numbers too. The cell `5 2` gives it away.
     pairs = sum(any(map(_is_several_numbers, row.cells)) for row in data[found])
     if pairs > most / 2 and _share_of_numbers(data[SPACES]) > _share_of_numbers(data[found]):
         return SPACES
     return found
+
+
+def _has_names(rows: list[Record]) -> bool:
+    """Whether the first row of data has a row as wide as itself above it."""
+    first = next(at for at, row in enumerate(rows) if _is_data(row))
+    return any(len(row.cells) == len(rows[first].cells) for row in rows[:first])
 
 
 def _find_header(
@@ -139,7 +167,12 @@ def _find_header(
     # Without names, a row with gaps that comes just before the first full one is data too.
     while start and len(rows[start - 1].cells) == width and tally(rows[start - 1])[0]:
         start -= 1
-    return max(candidates, key=merit, default=None), rows[start].line
+    names = max(candidates, key=merit, default=None)
+    # Beside columns of text, `Ann,Rome,absent` is as good a row of names as the one just above it.
+    for row in reversed(candidates if full > max(len(numeric), 2) else []):
+        if names and row.line == names.line - 1 and merit(row)[:-1] == merit(names)[:-1]:
+            names = row
+    return names, rows[start].line
 
 
 def _preamble(rows: list[Record]) -> int:
@@ -155,14 +188,24 @@ def _preamble(rows: list[Record]) -> int:
 
 
 def _names_are_numbers(rows: list[Record]) -> bool:
-    """Whether the first row is like `country,2019,2020`, or the `,0,1` that pandas writes."""
-    first = [cell.strip() for cell in rows[0].cells]
-    if len(first) > 2 and first == ["", *map(str, range(len(first) - 1))]:
-        return True
-    numbers = [[cell for cell in _filled(row) if _is_number(cell)] for row in rows]
-    years = [all(re.fullmatch(r"(19|20)\d\d", cell) for cell in row) for row in numbers]
-    steps = {int(b) - int(a) for a, b in pairwise(numbers[0])} if years[0] else set()
-    return years == [True, False] and len(steps) == 1 and steps <= {1, 5, 10}
+    """Whether the first of two rows is names such as `2019,2020`, `0,1,2` or `100m,200m`."""
+    cells = [cell.strip() for cell in rows[0].cells]
+    if len(cells) > 2 and cells == ["", *map(str, range(len(cells) - 1))]:
+        return True  # As pandas writes them, over its index.
+    if len(rows) < 2:
+        return False
+    first, second = ([cell for cell in _filled(row) if _is_number(cell)] for row in rows)
+    if all(map(_has_wordy_unit, first)) and not any(map(_has_wordy_unit, second)):
+        return bool(first and second)
+    if not all(cell.isdecimal() for cell in first):
+        return False
+    steps = {int(b) - int(a) for a, b in pairwise(first)}
+    if len(steps) != 1:
+        return False
+    if all(map(_is_year, first)):
+        return steps <= {1, 5, 10} and not (second and all(map(_is_year, second)))
+    series = min(steps) > 0 and (len(first) > 4 or first[:3] == ["0", "1", "2"])
+    return series and not all(cell.removeprefix("-").isdecimal() for cell in second)
 
 
 def _align(header: Record, data: list[Record], width: int) -> list[str]:
@@ -195,11 +238,20 @@ def _spaced_names(row: Record, line: str, width: int) -> Record:
 
 
 def _is_number(cell: str) -> bool:
-    return len(cell) < 200 and read_number(cell) is not None
+    return bool(_PLAIN.fullmatch(cell) or (len(cell) < 200 and read_number(cell)))
 
 
 def _is_word(cell: str) -> bool:
     return not _is_number(cell) and not is_missing(cell)
+
+
+def _is_year(cell: str) -> bool:
+    return bool(re.fullmatch(r"(19|20)\d\d", cell))
+
+
+def _has_wordy_unit(cell: str) -> bool:
+    number = read_number(cell)
+    return bool(number and number.unit.isalpha() and not re.fullmatch(CURRENCY, number.unit))
 
 
 def _is_several_numbers(cell: str) -> bool:
@@ -208,7 +260,9 @@ def _is_several_numbers(cell: str) -> bool:
 
 
 def _is_data(row: Record) -> bool:
-    return len(row.cells) > 1 and any(map(_is_number, row.cells[:100] + row.cells[-100:]))
+    if len(row.cells) < 2 or _is_comment(row):
+        return False
+    return any(map(_is_number, row.cells[:100] + row.cells[-100:]))
 
 
 def _is_comment(row: Record) -> bool:
@@ -217,7 +271,8 @@ def _is_comment(row: Record) -> bool:
 
 def _is_numeric(rows: list[Record], column: int) -> bool:
     cells = [row.cells[column] for row in rows if column < len(row.cells)]
-    return sum(map(_is_number, cells)) > sum(map(_is_word, cells))
+    others = [cell for cell in cells if not _is_number(cell)]
+    return len(cells) - len(others) > sum(not is_missing(cell) for cell in others)
 
 
 def _filled(row: Record) -> list[str]:

@@ -19,10 +19,12 @@ MOST_PATTERNS = 128
 
 
 class Patterns:
-    def __init__(self, columns: list[int]) -> None:
+    def __init__(self, columns: list[int], wanted: bool = True) -> None:
         self._columns = columns
         # None once there are too many to keep. Moments then cost one pass over the chosen columns.
-        self._groups: dict[int, Moments] | None = {} if len(columns) <= MOST_COLUMNS else None
+        self._groups: dict[int, Moments] | None = (
+            {} if wanted and len(columns) <= MOST_COLUMNS else None
+        )
 
     def add(self, columns: list[Floats]) -> None:
         if self._groups is None:

@@ -38,7 +38,7 @@ class Selection(Source):
             notes += self._choose_class(target, positive)
 
         self._has_gaps = any(column.missing for column in chosen)
-        self.rows = self.moments().count if self._has_gaps else described.rows
+        self.rows = self._count() if self._has_gaps else described.rows
         if self.rows < described.rows:
             notes.append(_gaps_note(chosen, described.rows - self.rows))
         self.notes = list(dict.fromkeys(notes))
@@ -50,6 +50,13 @@ class Selection(Source):
             rows = rows.compress(~np.isnan(rows @ np.ones(len(self._at))), axis=0)
         if self._positive is not None:
             rows[:, -1] = rows[:, -1] == self._positive
+        return rows
+
+    def _count(self) -> int:
+        stored = self._table.patterns.moments(self._at)
+        rows = stored.count if stored else sum(len(self.read([at])) for at in range(self.tiles))
+        if not rows:
+            raise Refusal("data.x", "No row has a value in every one of the chosen columns.")
         return rows
 
     def moments(self) -> Moments:
@@ -69,10 +76,7 @@ class Selection(Source):
             low, high = np.sort([moments.low, moments.high], axis=0)
             return replace(moments, low=low, high=high)
         tiles = (self.read([tile]) for tile in range(self.tiles))
-        parts = (Moments.of(rows) for rows in tiles if len(rows))
-        if (first := next(parts, None)) is None:
-            raise Refusal("data.x", "No row has a value in every one of the chosen columns.")
-        return reduce(Moments.merge, parts, first)
+        return reduce(Moments.merge, (Moments.of(rows) for rows in tiles if len(rows)))
 
     def _choose_class(self, target: Column, positive: Positive) -> list[str]:
         if not target.labels:

@@ -10,7 +10,13 @@ import sys
 from functools import partial
 from itertools import islice
 
-from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 
 def main(memory: int, wanted: str) -> None:
@@ -22,13 +28,16 @@ def main(memory: int, wanted: str) -> None:
     book = CalamineWorkbook.from_filelike(sys.stdin.buffer)
     load = partial(book.get_sheet_by_name, load_merged_cells=False)
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    hidden = {s.name for s in book.sheets_metadata if s.visible != SheetVisibleEnum.Visible}
     by_number = {str(number): name for number, name in enumerate(names, 1)}
     if wanted:
         chosen = wanted if wanted in names else by_number.get(wanted)
     elif len(names) == 1:
         chosen = names[0]
     else:
-        chosen = max(names, key=lambda name: count_numbers(load(name)))
+        numbers = {name: count_numbers(load(name)) for name in names}
+        shown = [name for name in names if name not in hidden and numbers[name] > 3]
+        chosen = max(shown or names, key=numbers.__getitem__)
     if chosen:
         write(load(chosen))
     json.dump({"sheet": chosen, "sheets": names}, sys.stderr)
@@ -40,7 +49,7 @@ def count_numbers(sheet: CalamineSheet) -> int:
 
 
 def write(sheet: CalamineSheet) -> None:
-    with open(sys.stdout.fileno(), "w", encoding="utf-8-sig", newline="", closefd=False) as out:
+    with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as out:
         writer = csv.writer(out)
         for row in sheet.iter_rows(preserve_errors=True) if sheet.height else []:
             writer.writerow(map(as_text, row))

@@ -14,6 +14,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from app import limits
 from app.data.source import tile_rows
 from app.data.tables.description import Description
 from app.data.tables.patterns import Patterns
@@ -28,11 +29,12 @@ WIDE = 48  # Tiles of wider tables shrink no further, since each costs memory in
 class Writer:
     """Writes the columns numbered `kept`, with one row group for each tile."""
 
-    def __init__(self, sink: BinaryIO, kept: list[int]) -> None:
+    def __init__(self, sink: BinaryIO, kept: list[int], expected_bytes: int) -> None:
         self._schema = pa.schema([pa.field(f"c{at}", pa.float64(), False) for at in kept])
         self._tile = tile_rows(min(max(len(kept), 1), WIDE))
         self._waiting = self._schema.empty_table()
-        self._patterns = Patterns(kept)
+        # Only streamed data needs its moments in advance. The size is a guess, hence the margin.
+        self._patterns = Patterns(kept, wanted=expected_bytes > 8 * limits.HELD_CELLS / 4)
         # Plain pages decode at the speed of memory, which a pass over a large table needs.
         self._file = pq.ParquetWriter(
             sink,

@@ -13,15 +13,15 @@ import pyarrow.csv
 
 from app import limits
 from app.data.tables.cells import read_number
-from app.data.tables.description import Options, counted
+from app.data.tables.description import ENCODINGS, Options, counted
 from app.data.tables.grid import Batch, Grid, Omissions
 from app.data.tables.layout import CELL_LINES, SPACES, Layout, find_layout, records
 from app.errors import Refusal
 
 SAMPLE_CHARACTERS = 1 << 17
-SAMPLE_LINES = 200
-# A table has too few letters to tell code pages apart, and a wrong guess would spoil £ and €.
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# A table has too few letters to tell code pages apart: given a free choice, detectors garble a
+# quarter to a half of Western tables. So any other code page has to be named.
+DETECTED = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 UNEVEN_SPACING = ("  ", "\t", "\n ", " \n")
 FORMATS = "Use CSV, TSV, space-separated text, an Excel or OpenDocument workbook, or Parquet."
 
@@ -30,10 +30,11 @@ def text_grid(file: BinaryIO, options: Options, delimiter: str | None = None) ->
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
     start = file.read(SAMPLE_CHARACTERS)
-    encoding = chardet.detect(start, include_encodings=ENCODINGS)["encoding"]
-    if encoding is None:
+    name = options.encoding or chardet.detect(start, include_encodings=DETECTED)["encoding"]
+    if name is None:
         raise Refusal("file", f"This file is not a table. {FORMATS}")
-    encoding = "utf-8" if encoding == "ascii" else encoding  # Accents may come further down.
+    name = name.lower().replace("ascii", "utf-8")  # Accents may come further down.
+    encoding = ENCODINGS.get(name, name)
 
     with _decoded(file, encoding) as text:
         sample = _next_chunk(text, SAMPLE_CHARACTERS)
@@ -43,7 +44,7 @@ def text_grid(file: BinaryIO, options: Options, delimiter: str | None = None) ->
     if re.match(r'(?i)\s*(\{\s*"|\[\s*[{\[]|<(!doctype|\?xml|html|table|svg)\b|%PDF)', sample):
         raise Refusal("file", f"This file is a document or JSON, not a table. {FORMATS}")
     lines = sample.split("\n")
-    layout = find_layout(lines[:SAMPLE_LINES], options.header, delimiter)
+    layout = find_layout(lines, options.header, delimiter)
 
     def batches() -> Iterator[Batch]:
         with _decoded(file, encoding) as text:
@@ -62,7 +63,12 @@ def text_grid(file: BinaryIO, options: Options, delimiter: str | None = None) ->
 
     rows = size * len(lines) // max(len(sample.encode(encoding, "replace")), 1)
     expected = min(rows * layout.numeric * 8, size * 4)  # A number is at least two characters.
-    grid = Grid(layout.names, batches, expected, layout.delimiter, layout.header_line)
+    grid = Grid(layout.names, batches, expected, layout.delimiter, layout.header_line, name)
+    if not options.encoding and not name.startswith("utf"):
+        grid.notes.append(
+            "The file is not Unicode, and is read as Western European text. "
+            "If its words look wrong, set the encoding."
+        )
     if options.header is None and any(map(read_number, layout.names)):
         grid.notes.append(
             f"Line {layout.header_line} is taken as column names, though it holds numbers. "
@@ -111,9 +117,9 @@ def _titles(lines: list[str], layout: Layout) -> Omissions:
 
 
 def _in_bulk(chunk: str, layout: Layout, line: int, count: int, share: float) -> Batch | None:
-    """The chunk's cells, provided that each of its lines is exactly one full row."""
+    """The chunk's cells, provided that each of its lines is exactly one full row, or empty."""
     if layout.delimiter == SPACES and any(run in f"\n{chunk}\n" for run in UNEVEN_SPACING):
-        return None
+        chunk = "\n".join([" ".join(line.split()) for line in chunk.split("\n")])
     names = [str(at) for at in range(len(layout.names))]
     data = chunk.encode(errors="replace")
     with suppress(pa.ArrowInvalid):
@@ -122,7 +128,7 @@ def _in_bulk(chunk: str, layout: Layout, line: int, count: int, share: float) ->
             pyarrow.csv.ReadOptions(
                 column_names=names, use_threads=False, block_size=len(data) + 1
             ),
-            pyarrow.csv.ParseOptions(delimiter=layout.delimiter),
+            pyarrow.csv.ParseOptions(delimiter=layout.delimiter, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()),
                 null_values=[""],
