@@ -35,6 +35,13 @@ def from_menu(lab, name):
     lab.button(name).click()
 
 
+def choose(lab, content):
+    with lab.page.expect_file_chooser() as chooser:
+        from_menu(lab, "Choose a file")
+    chooser.value.set_files({"name": "table", "mimeType": "", "buffer": content})
+    return lab.page.get_by_role("dialog")
+
+
 def fit(lab):
     lab.page.get_by_role("button", name="Fit", exact=True).click()
     expect(lab.page.get_by_role("dialog")).to_have_count(0)
@@ -76,28 +83,40 @@ def test_pasted_labels_become_classes_and_names_stay_text(visit):
     expect(lab.page.locator("#panel-data .xtitle")).to_have_text(name)
 
 
-def test_a_two_way_column_must_be_settled_first(visit):
+def test_a_two_way_column_and_a_code_page_are_settled_in_the_preview(visit):
     lab = visit()
-    dialog = deliver(lab, "drop", "t;litres\n1,5;3.000\n2,5;5.000\n3,5;7.000\n")
-    expect(dialog).to_contain_text("can be read two ways")
+    dialog = choose(lab, "t;литры\n1,5;3.000\n2,5;5.000\n3,5;7.000\n".encode("cp1251"))
+    dialog.get_by_label("Encoding").select_option("Cyrillic")
+    expect(dialog).to_contain_text("“литры” can be read two ways")
     expect(dialog.get_by_role("button", name="Fit", exact=True)).to_be_disabled()
     lab.button("Comma").click()
     expect(dialog.get_by_role("cell", name="7000")).to_be_visible()
     assert fit(lab).read(COEFFICIENTS)[1] == pytest.approx(2000, rel=1e-4)
+
+    with lab.page.expect_response("**/api/tables") as upload:
+        deliver(lab, "drop", HOUSES)
+    address = f"{lab.url}/api/tables/{upload.value.json()['id']}"
+    expect(lab.page.get_by_role("button", name="Fit", exact=True)).to_be_enabled()
+    lab.page.goto("about:blank")
+    while httpx.get(address).status_code != 404:  # Leaving takes back what was never fitted.
+        lab.page.wait_for_timeout(20)
 
 
 def test_a_chosen_workbook_offers_its_sheets_and_several_features(visit):
     book = openpyxl.Workbook()
     for row in [["p", "q"], *([i, i] for i in range(20))]:
         book.active.append(row)
+    labelled = book.create_sheet("Labelled")
+    for row in [["p", "q"], [1, "no"], [2, "yes"]]:
+        labelled.append(row)
     other = book.create_sheet("Other")
     for row in [["c", "a", "b"], [6, 1, 1], [8, 2, 1], [12, 1, 3], [16, 3, 3]]:
         other.append(row)
     book.save(file := io.BytesIO())
     lab = visit()
-    with lab.page.expect_file_chooser() as chooser:
-        from_menu(lab, "Choose a file")
-    chooser.value.set_files({"name": "a.xlsx", "mimeType": "", "buffer": file.getvalue()})
+    choose(lab, file.getvalue())
+    lab.page.get_by_label("Sheet").select_option("Labelled")
+    expect(lab.page.get_by_label("Class 1 is")).to_have_value("yes")
     lab.page.get_by_label("Sheet").select_option("Other")
     for choice in ("c as y", "a as x", "b as x"):
         lab.button(choice).click()
@@ -155,6 +174,10 @@ def test_points_are_added_moved_and_removed_with_a_mouse(visit):
 
 def test_points_are_added_and_removed_by_touch(visit):
     lab = editing(visit, viewport={"width": 390, "height": 844}, has_touch=True).rest()
+    plot, play = (
+        part.bounding_box() for part in (lab.page.locator("#panel-data"), lab.button("Play"))
+    )
+    assert plot["y"] + plot["height"] < play["y"]
     for count in (4, 3):
         lab.page.touchscreen.tap(*lab.pixel("data", 2, 8))
         assert len(points(lab, count)) == count

@@ -82,6 +82,11 @@ def test_without_names_no_row_is_lost(read, above):
     assert table.rows("column 1", "column 2") == ROWS
 
 
+def test_a_title_with_a_comma_does_not_make_it_the_separator(read):
+    table = read("Prices, Berlin\n1,5;a;7;2\n2,5;b;8;3\n")
+    assert table.rows("column 1", "column 3") == [[1.5, 7], [2.5, 8]]
+
+
 def test_header_option_overrides_the_guess(read):
     assert read(BODY, header=True).names == ["1200", "234.5"]
     assert read("a,b\n" + CLEAN, header=1).names == ["a", "b"]

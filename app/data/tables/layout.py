@@ -116,9 +116,15 @@ def _find_delimiter(lines: list[str]) -> str:
     data = {d: [row for row in rows[d] if _is_data(row)] for d in DELIMITERS}
     most = max(map(len, data.values()))
     found, *others = [d for d in DELIMITERS if len(data[d]) >= 0.6 * most]
-    # Cells may hold lists, as in `1;2;3,4,5`. Then only the true separator splits the names too.
-    if most and not _has_names(rows[found]) and _share_of_numbers(data[found]) < 1:
-        found = next((d for d in others if d != SPACES and _has_names(rows[d])), found)
+    # Cells may hold lists, as in `1;2;3,4,5`. Then only commas split the names too.
+    if (
+        found in ";|"
+        and "," in others
+        and not _has_names(rows[found])
+        and _has_names(rows[","])
+        and _share_of_numbers(data[","]) >= _share_of_numbers(data[found])
+    ):
+        return ","
     # Split at its commas, `1,5 2,5` has numbers too. The cell `5 2` gives it away.
     pairs = sum(any(map(_is_several_numbers, row.cells)) for row in data[found])
     if pairs > most / 2 and _share_of_numbers(data[SPACES]) > _share_of_numbers(data[found]):
@@ -127,9 +133,9 @@ def _find_delimiter(lines: list[str]) -> str:
 
 
 def _has_names(rows: list[Record]) -> bool:
-    """Whether the first row of data has a row as wide as itself above it."""
+    """Whether the first row of data has a row as wide as itself just above it."""
     first = next(at for at, row in enumerate(rows) if _is_data(row))
-    return any(len(row.cells) == len(rows[first].cells) for row in rows[:first])
+    return first > 0 and len(rows[first - 1].cells) == len(rows[first].cells)
 
 
 def _find_header(

@@ -28,7 +28,8 @@ export function usualPositive({ type, labels }) {
 }
 
 /**
- * y is the column of that name, or the last. x is the first that is not a mere row number.
+ * y is the column of that name, or the last. x is the first that is not a mere row number, and if
+ * possible has many different values.
  * @param {Table} table
  * @returns {ColumnChoice}
  */
@@ -40,9 +41,23 @@ export function guessColumns({ columns, preview }) {
   const outcomes = columns.filter((column) => canBeX(column) || column.labels?.length === 2);
   const y = named("y") ?? outcomes.at(-1) ?? columns[0];
   const features = columns.filter((column) => canBeX(column) && column !== y);
-  const varied = features.find((column) => !countsRows(column) && column.labels?.length !== 1);
-  const x = features.find((column) => column === named("x")) ?? varied ?? features[0];
+  const varied = features.filter((column) => !countsRows(column) && column.labels?.length !== 1);
+  const measured = varied.find(({ labels }) => !labels || labels.length > 4);
+  const x =
+    features.find((column) => column === named("x")) ?? measured ?? varied[0] ?? features[0];
   return { x: x ? [x.name] : [], y: y.name, positive: usualPositive(y) };
+}
+
+/**
+ * Whether a choice still makes sense in a table that was read another way, or from another sheet.
+ * @param {ColumnChoice} choice
+ * @param {Table} table
+ */
+export function suits({ x, y, positive }, { columns }) {
+  const target = columns.find(({ name }) => name === y);
+  const features = columns.filter(canBeX).map(({ name }) => name);
+  if (!target || !x.every((name) => features.includes(name))) return false;
+  return positive === null ? canBeX(target) : Boolean(target.labels?.includes(positive));
 }
 
 /**

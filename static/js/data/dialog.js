@@ -9,7 +9,7 @@ import { state } from "../core/store.js";
 import { selectField, toggleField } from "../ui/fields.js";
 import { notify } from "../ui/notices.js";
 import { openDialog } from "../ui/popups.js";
-import { builtInTable, fitTable, guessColumns, usualPositive } from "./choice.js";
+import { builtInTable, fitTable, guessColumns, suits, usualPositive } from "./choice.js";
 import { leftOutList, previewTable } from "./preview.js";
 import { keep, remove, tokenOf, upload } from "./uploads.js";
 
@@ -24,12 +24,36 @@ const MARKS = [
   [",", "Comma (1,5)"],
 ];
 
+/** @type {[string, string][]} */
+const ENCODINGS = [
+  ["windows-1252", "Western European"],
+  ["mac-roman", "Western European (Mac)"],
+  ["windows-1250", "Central European"],
+  ["windows-1257", "Baltic"],
+  ["windows-1251", "Cyrillic"],
+  ["windows-1253", "Greek"],
+  ["windows-1254", "Turkish"],
+  ["windows-1255", "Hebrew"],
+  ["windows-1256", "Arabic"],
+  ["windows-874", "Thai"],
+  ["windows-1258", "Vietnamese"],
+  ["gbk", "Chinese, simplified"],
+  ["big5", "Chinese, traditional"],
+  ["shift-jis", "Japanese"],
+  ["euc-kr", "Korean"],
+  ["utf-8", "Unicode (UTF-8)"],
+];
+
 /** @param {File} file */
 export const openFile = (file) => new TableDialog(file.name).read({ file, answers: {} });
 
 /** @param {string} id */
 export const openTable = (id) =>
   new TableDialog("Columns").load(() => get(`api/tables/${encodeURIComponent(id)}`));
+
+/** @param {Table} table Its code page was a guess, or some of its bytes made no character. */
+const mayBeGarbled = ({ encoding, columns }) =>
+  encoding !== null && (!encoding.startsWith("utf") || JSON.stringify(columns).includes("\ufffd"));
 
 class TableDialog {
   /** @type {Table | undefined} */
@@ -57,6 +81,9 @@ class TableDialog {
       this.#closed.abort();
       this.#discard();
     });
+    // A tab that is closed must not leave a table that nobody can reach or delete.
+    const leave = () => [this.#discard(), this.dialog.close()];
+    addEventListener("pagehide", leave, { signal: this.#closed.signal });
   }
 
   /** @param {Origin} origin */
@@ -78,9 +105,7 @@ class TableDialog {
       if (inUse?.id === table.id) {
         this.#choice = { x: inUse.x, y: inUse.y, positive: inUse.positive ?? null };
         this.#guessed = false;
-      }
-      const names = table.columns.map(({ name }) => name);
-      if (![...this.#choice.x, this.#choice.y].every((name) => names.includes(name))) {
+      } else if (!suits(this.#choice, table)) {
         this.#choice = guessColumns(table);
         this.#guessed = true;
       }
@@ -201,6 +226,13 @@ class TableDialog {
           set: (header) => this.#answer(origin, { header: String(header) }),
         }),
         origin.answers.decimal && this.#decimalField(origin),
+        (origin.answers.encoding || mayBeGarbled(table)) &&
+          selectField({
+            label: "Encoding",
+            options: ENCODINGS,
+            get: () => table.encoding,
+            set: (encoding) => this.#answer(origin, { encoding: String(encoding) }),
+          }),
       ]
     );
   }
@@ -231,7 +263,7 @@ class TableDialog {
       "div",
       { class: "question" },
       h("p", {}, doubt),
-      h("div", { class: "choices" }, h("b", {}, ask), answers),
+      h("div", { class: "choices" }, h("b", {}, ask), h("div", { class: "choices" }, answers)),
     );
   }
 

@@ -28,7 +28,7 @@ function ownData(close) {
     button(set.title, () => fitTable(set.id, set), { "aria-pressed": `${set.id === tableId()}` }),
   );
   return [
-    h("h3", {}, "Your data (or drop a file anywhere)"),
+    h("h3", {}, "Your data", h("span", { class: "drop-hint" }, " (or drop a file anywhere)")),
     h(
       "div",
       { class: "choices" },

@@ -57,7 +57,7 @@ async function begin() {
   );
   showControls();
   panel.body.focus({ preventScroll: true });
-  panel.element.scrollIntoView({ block: "nearest" });
+  panel.element.scrollIntoView({ block: "center" }); // A phone's controls cover the bottom.
 }
 
 function finish() {

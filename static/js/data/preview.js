@@ -29,21 +29,25 @@ export function previewTable({ columns, preview }, choice, pick) {
   const roleOf = (/** @type {TableColumn} */ { name }) =>
     name === choice.y ? "y" : choice.x.includes(name) && "x";
   const styleOf = (/** @type {TableColumn} */ column) => roleOf(column) && `is-${roleOf(column)}`;
-  const headings = columns.map((column) =>
-    h(
-      "th",
-      { scope: "col", class: styleOf(column) },
-      h("span", { title: column.name }, column.name),
-      h("small", {}, typeOf(column)),
-      picker("x", column),
-      picker("y", column),
-    ),
-  );
+  // A sheet's table often starts some columns in.
+  const margin = columns.findIndex(({ name, type }) => type !== "empty" || !/^column /.test(name));
+  const headings = columns
+    .slice(margin)
+    .map((column) =>
+      h(
+        "th",
+        { scope: "col", class: styleOf(column) },
+        h("span", { title: column.name }, column.name),
+        h("small", {}, typeOf(column)),
+        picker("x", column),
+        picker("y", column),
+      ),
+    );
   const rows = preview.map((row) =>
     h(
       "tr",
       {},
-      row.map((cell, at) => h("td", { class: styleOf(columns[at]) }, written(cell))),
+      row.map((cell, at) => h("td", { class: styleOf(columns[at]) }, written(cell))).slice(margin),
     ),
   );
   return h("table", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows));

@@ -26,6 +26,7 @@ interface Table {
   left_out: LeftOut[];
   left_out_count: number;
   header_line: number | null;
+  encoding: string | null;
   sheet: string | null;
   sheets: string[];
 }

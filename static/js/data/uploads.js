@@ -23,7 +23,7 @@ export function tokenOf(id) {
 
 /**
  * @param {File} file
- * @param {Record<string, string>} answers decimal, sheet and header.
+ * @param {Record<string, string>} answers decimal, sheet, header and encoding.
  * @param {AbortSignal} signal
  * @returns {Promise<Table>}
  */
@@ -52,5 +52,5 @@ export function keep(id) {
 /** @param {string} id */
 export function remove(id) {
   const headers = { Authorization: `Bearer ${tokenOf(id)}` };
-  return request(`api/tables/${id}`, { method: "DELETE", headers });
+  return request(`api/tables/${id}`, { method: "DELETE", headers, keepalive: true });
 }
