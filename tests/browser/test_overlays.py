@@ -130,6 +130,8 @@ def test_what_does_not_apply_is_disabled_with_its_reason(show):
     expect(choice(lab, "Cloud of seeds A surface has no examples.")).to_be_disabled()
     expect(choice(lab, "Predicted wandering The theory is for linear")).to_be_disabled()
     assert not lab.violations()
+    lab.read("changeExperiment((draft) => { draft.optimizers[0].rule = { kind: 'rmsprop' }; })")
+    expect(note(lab, "parts")).to_contain_text("No momentum is carried over")
 
 
 def test_the_stability_marks_can_be_switched_off(show):
@@ -152,6 +154,22 @@ def test_a_cell_of_the_sweep_runs_when_it_is_clicked(show):
     expect(cell).to_have_attribute("aria-current", "true")
 
 
+def test_a_cell_that_gets_near_is_run_for_long_enough(show):
+    lab = show(LINE | {"optimizers": [SGD | {"steps": None, "epochs": 2}]}, sweep=True)
+    cell = lab.button(re.compile("batches of 200: near after"))
+    promised = re.search(r"after ([\d,]+)", cell.get_attribute("aria-label"))[1].replace(",", "")
+    cell.click()
+    lab.until("state.run.done && state.run.paths[0].label === 'Batch'")
+    assert lab.read("state.run.paths[0].result.examples") >= int(promised) > 400
+
+
+def test_a_run_that_is_still_computing_is_not_given_the_last_ones_figures(show):
+    lab = show(uphill=True)
+    expect(note(lab, "uphill")).to_contain_text("of 300 steps went uphill")
+    lab.read("changeExperiment((draft) => { draft.optimizers[1].steps = 3e9; })")
+    expect(note(lab, "uphill")).to_contain_text("Working it out")
+
+
 def test_a_ghost_names_what_changed_and_travels_in_the_link(show, visit):
     lab = show()
     lab.button("Overlays").click()
@@ -161,6 +179,8 @@ def test_a_ghost_names_what_changed_and_travels_in_the_link(show, visit):
     expect(note(lab, "ghost-0")).to_contain_text("SGD’s learning rate 0.08")
 
     other = visit(lab.read("state.scene"), webgl=False)
+    lab.read("changeExperiment((draft) => { draft.optimizers.push({ label: 'Third' }); })")
+    expect(note(lab, "ghost-0")).to_contain_text("no Third")
     expect(note(other, "ghost-0")).to_contain_text("SGD’s learning rate 0.08")
     haunted = other.rest().read(inked("contours"))
     other.button("Overlays").click()
@@ -181,5 +201,6 @@ def test_every_overlay_survives_a_diverging_path(show):
     wild = LINE | {"optimizers": [SGD | {"learning_rate": 4}]}
     lab = show(wild, **dict.fromkeys(keys, True))
     expect(note(lab, "wander")).to_contain_text("no finite variance")
-    expect(note(lab, "cloud")).to_contain_text("200 diverge")
+    expect(note(lab, "cloud")).to_contain_text("They all diverge")
+    expect(note(lab, "inset")).to_have_count(0)
     expect(lab.page.locator("#overlay-caption")).not_to_contain_text(re.compile("…|NaN|undefined"))

@@ -167,6 +167,15 @@ def test_figures_hold_the_paths_at_the_size_of_a_slide(visit):
     assert svg.find(".//{*}a") is svg.find(".//{*}image") is None
     lab.until(f"panels.contours.width === {before} && panels.data.width === {before}")
 
+    # The slide's view is wider than the phone's, and an overlay has to cover all of it.
+    lab.page.get_by_label("What to show").select_option("contours")
+    expect(lab.button("Save SVG")).to_be_enabled()
+    lab.read("changeView({ overlays: { valley: true } })")
+    expect(lab.page.locator("[data-overlay=valley]")).to_contain_text("The valley of step 30")
+    svg = ElementTree.parse(saved(lab, "Save SVG").path())
+    valley = svg.find(".//{*}svg[@preserveAspectRatio]")
+    assert float(valley.get("width")) > 0.85 * float(svg.getroot().get("width"))
+
 
 def test_a_video_ends_on_the_whole_path(visit):
     lab = visit(SCENE, webgl=False).rest()
@@ -196,6 +205,11 @@ def test_homework_is_marked_and_drawn(visit):
     lab = visit(SCENE, webgl=False).rest()
     choose(lab, "Check my homework")
     expect(lab.page.get_by_role("dialog")).to_contain_text("α = 0.1")
+    following, alert = lab.page.get_by_label("My code should follow"), "dialog [role=alert]"
+    following.select_option("SGD")
+    expect(lab.page.locator(alert)).to_contain_text("cannot match this optimizer’s random numbers")
+    following.select_option(index=0)
+    expect(lab.page.locator(alert)).to_be_empty()
     x, y = np.loadtxt(saved(lab, "Download the data").path(), delimiter=",", skiprows=1).T
 
     def hand_in(text):
@@ -216,7 +230,7 @@ def test_homework_is_marked_and_drawn(visit):
 
     lab.expected_errors.append("422")
     hand_in("1 2\n3 4 5\n6 7")
-    expect(lab.page.get_by_role("dialog").get_by_role("alert")).to_contain_text("Line 2")
+    expect(lab.page.locator(alert)).to_contain_text("Line 2")
     assert not lab.violations()
     stuck, verdict = descend(moving=False), lab.page.locator("#homework-verdict")
     assert not is_inked(stuck[6])

@@ -80,7 +80,7 @@ addDrawing({
     const mean = tip(answer.mean, times);
     polyline(pen, [from, mean], theme.panel, 6);
     arrow(pen, from, mean, theme.paths[0], 3.2);
-    const some = answer.steps.length < answer.rows ? ` of ${count(answer.rows)}` : "";
+    const some = answer.steps.length < answer.rows ? " sampled" : "";
     return [
       "The batch step, in blue, is the mean of the examples’ steps.",
       `Each line is the plain step of one of ${answer.steps.length}${some} examples at α = ${learning_rate}.${enlarged(times)}`,
@@ -102,7 +102,7 @@ addDrawing({
   draw(pen, { color, pixel }) {
     const { theme } = pen;
     const { before, parts, step } = shownStep()?.step ?? {};
-    if (!parts) return ["Parts of a step.", "They come with the explained step."];
+    if (!parts) return ["Parts of a step.", "Make a step to see them."];
     const corners = (times = 1) =>
       [
         [0, 0],
@@ -124,6 +124,9 @@ addDrawing({
     arrow(pen, bend, to, theme.danger, 2.2);
     nameArrow(pen, [from, bend], to, "carried", theme.ink);
     nameArrow(pen, [bend, to], from, "new", theme.danger);
+    if (!parts.carried.some(Boolean)) {
+      return [`Step ${count(step)} is all new.`, `No momentum is carried over.${enlarged(times)}`];
+    }
     return [
       `Step ${count(step)} = carried + new.`,
       `Momentum carries over the earlier gradients, and this step’s gradient adds the rest.${enlarged(times)}`,

@@ -69,3 +69,15 @@ export const needsData = (run) => run.problem.task === "surface" && "A surface h
  * @param {number} index
  */
 export const readsEverything = (run, index) => run.paths[index].budget.batch_rows >= run.rows;
+
+/**
+ * Whether an optimizer's path depends on the seed.
+ * @param {Run} run
+ * @param {number} index
+ */
+export function isRandom(run, index) {
+  const { order, random_rate, batch_size } = run.experiment.optimizers[index];
+  const drawn = order === "with_replacement" && batch_size !== "all" && run.rows > 1;
+  const shuffled = order.startsWith("shuffle") && !readsEverything(run, index);
+  return random_rate || drawn || shuffled;
+}

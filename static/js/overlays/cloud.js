@@ -8,7 +8,7 @@ import { faded } from "../core/theme.js";
 import { costPoint } from "../panels/cost.js";
 import { panels } from "../panels/index.js";
 import { between, dot, inside, polyline } from "../panels/ink.js";
-import { choices, isOn, needsData, readsEverything } from "./choices.js";
+import { choices, isOn, isRandom, needsData } from "./choices.js";
 import { Feed } from "./feed.js";
 import { addDrawing, dashed, fillShape, placeFor } from "./ground.js";
 
@@ -50,11 +50,8 @@ addDrawing({
   about: "One optimizer, with many different shuffles.",
   obstacle(run, i) {
     if (run.problem.streamed) return "This data is too large to run many times.";
-    const { order, random_rate, batch_size } = run.experiment.optimizers[i];
-    if (random_rate) return false;
-    const drawn = order === "with_replacement" && batch_size !== "all";
-    const fixed = (readsEverything(run, i) && !drawn) || ["as_given", "sorted"].includes(order);
-    return needsData(run) || (fixed && "This optimizer takes the same path with every seed.");
+    if (isRandom(run, i)) return false;
+    return needsData(run) || "This optimizer takes the same path with every seed.";
   },
   order: 53,
   fine: true,
@@ -81,7 +78,8 @@ addDrawing({
         ctx.fillRect(at[0] - 0.9 * radius, at[1] - 0.9 * radius, 1.8 * radius, 1.8 * radius);
       else dot(pen, at, radius / theme.scale, color);
     }
-    if (cloud.diverged < cloud.seeds.length) {
+    const someStay = cloud.diverged < cloud.seeds.length;
+    if (someStay) {
       const mean = cloud.mean
         .slice(0, frame + 1)
         .map((/** @type {Pair} */ at) => pen.toPixel(...at));
@@ -90,8 +88,9 @@ addDrawing({
       dot(pen, placeIn(cloud.mean), 3.5, theme.panel, theme.ink);
     }
     const remarks = [
-      "The dashed line is their mean path. The band on the cost plot holds 90% of them.",
-      cloud.diverged > 0 && `${count(cloud.diverged)} diverge, and are left out of the mean.`,
+      someStay ? "The dashed line is their mean path." : "They all diverge.",
+      someStay && cloud.diverged > 0 && `It leaves out the ${count(cloud.diverged)} that diverged.`,
+      "The band on the cost plot holds 90% of them.",
       ...cloud.notes,
     ];
     const at = isPlaying() ? "" : ` at step ${count(cloud.step[frame])}`;

@@ -12,18 +12,22 @@ const feed = new Feed("curvature", { about: (run) => run.key });
 
 /**
  * @param {Json} curvature
+ * @param {boolean} bowl Whether J is exactly quadratic.
  * @returns {import("./notes.js").Note}
  */
-function describe({ values, condition, standardized_condition: standardized, asked }) {
+function describe({ values, condition, standardized_condition: standardized, asked }, bowl) {
   const where = asked.theta ? " here" : "";
   if (condition === null) {
     const down = values.at(-1) < -1e-9 * Math.abs(values[0]);
     const shape = down ? "curves down" : "is flat";
     return [`J ${shape} in some direction${where}.`, "So it has no condition number."];
   }
+  const round = bowl
+    ? "The bowl is round, so the gradient points at the minimum."
+    : "J curves about as much in every direction, so one rate suits them all.";
   const meaning =
     condition < 1.5
-      ? "The bowl is round, so the gradient points at the minimum."
+      ? round
       : "The steepest axis limits the rate, and the gentlest sets how long the way is.";
   const better = standardized && standardized < 0.9 * condition;
   return [
@@ -62,7 +66,7 @@ addDrawing({
 
     // Both axes end on one contour, so their lengths go as 1/√λ.
     /** @type {number[]} */
-    const bends = answer.plane_values;
+    const bends = answer.plane_values.slice(0, answer.values.length); // One θ has one axis.
     const floor = 1e-12 * Math.max(...bends.map(Math.abs)) || 1;
     const unscaled = bends.map((bend, k) =>
       answer.plane_axes[k].map((/** @type {number} */ v) => v / Math.sqrt(Math.abs(bend) + floor)),
@@ -81,7 +85,7 @@ addDrawing({
       const [dx, dy] = [0, 1].map((i) => (ends[0][i] - middle[i]) / pixels(axis));
       label(pen, [ends[0][0] + dx * (across + 4), ends[0][1] + dy * (down + 4)], text, theme.ink);
     }
-    const [figure, meaning] = describe(answer);
+    const [figure, meaning] = describe(answer, !follows && run.experiment.penalty?.kind !== "l1");
     return [
       figure,
       `${meaning}${state.landscape?.slice ? " The axes drawn are this slice’s." : ""}`,

@@ -37,16 +37,18 @@ const digitsFor = (from, to) =>
  * @param {Run} run
  * @param {Json} batch
  */
-function whatItRead({ rows, problem }, { size, index, x, y }) {
+function whatItRead({ rows, problem, experiment }, { size, index, x, y, basis }) {
   if (size >= rows && !y.length) return `read all ${counted(size, "example")}`;
   const numbers = index?.map((/** @type {number} */ row) => count(row + 1));
   if (size > 1) {
     const few = numbers && size <= 4;
     return few ? `read examples ${numbers.join(", ")}` : `read ${counted(size, "example")}`;
   }
-  const inputs = x[0].map((/** @type {number} */ value) => number(value, 3));
+  // The arithmetic multiplies by this, which would otherwise come from nowhere.
+  const scaled = experiment.standardize && experiment.model.degree === 1 && x[0].length === 1;
   const values = [
-    inputs.length === 1 && `x = ${inputs[0]}`,
+    x[0].length === 1 && `x = ${number(x[0][0], 3)}`,
+    scaled && `standardized ${number(basis[0].at(-1), 3)}`,
     `y = ${problem.classes ? y[0] : number(y[0], 3)}`,
   ];
   return `read ${numbers ? `example ${numbers[0]}` : "one example"} (${values.filter(Boolean).join(", ")})`;
@@ -72,7 +74,7 @@ function arithmetic(run, optimizer, { before, after, gradient, learning_rate, ba
   if (!isPlain(run, optimizer)) {
     const carried = parts.carried[j] ? `${signed(parts.carried[j])} carried ` : "";
     terms = `${carried}${signed(parts.fresh[j])}${carried && " new"}`;
-    words = "θ ← θ + what momentum carries over + what this gradient adds";
+    words = `θ ← θ + ${carried && "what momentum carries over + "}what this gradient adds`;
   } else if (batch?.size === 1 && batch.basis?.length && !penalty) {
     terms = `${rate} × ${factor(batch.error[0])} × ${factor(batch.basis[0][j])}`;
     words = `θ ← θ − rate × error × ${run.experiment.standardize ? "standardized " : ""}x`;

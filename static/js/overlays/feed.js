@@ -13,10 +13,18 @@ export function repaintAll() {
 }
 on(["view", "settled"], repaintAll);
 
+/** @type {Set<Promise<void>>} */
+const fetching = new Set();
+
+/** Settles once no overlay is waiting for the server. */
+export async function answersArrived() {
+  while (fetching.size) await Promise.all(fetching);
+}
+
 export class Feed {
   /** @type {{ run: Run, about: unknown, text: string, question: Json } | undefined} */
   #wanted;
-  /** @type {{ key: string, question: Json, value: any } | undefined} */
+  /** @type {{ key: string, about: unknown, question: Json, value: any } | undefined} */
   #answer;
   #flight = { control: new AbortController(), sent: 0 };
   /** Why there is no answer, if the server refused. */
@@ -44,32 +52,36 @@ export class Feed {
    */
   get(run, question) {
     const [about, text] = [this.about(run), JSON.stringify(question)];
+    if (about !== this.#wanted?.about) this.error = "";
     // A run that is still computing has the first claim on the server.
     if (run.done && (about !== this.#wanted?.about || text !== this.#wanted?.text)) {
       this.#wanted = { run, about, text, question };
       this.busy = true;
       if (performance.now() - this.#flight.sent > PATIENCE_MS) this.#flight.control.abort();
-      this.#fetch();
+      const fetched = this.#fetch();
+      fetching.add(fetched);
+      fetched.finally(() => fetching.delete(fetched));
     }
     const answer = this.#answer;
     const same = (/** @type {string} */ name) =>
       JSON.stringify(answer?.question[name]) === JSON.stringify(question[name]);
-    const suits =
-      (answer?.key === run.key || state.adjusting) && same("plane") && same("optimizer");
+    // Another run's answer stands in only while its replacement is on the way.
+    const recent = answer?.key === run.key && (answer.about === about || run.done);
+    const suits = (recent || state.adjusting) && same("plane") && same("optimizer");
     return suits ? answer?.value : undefined;
   }
 
   #fetch = latestWins(async () => {
     const wanted = this.#wanted;
     if (!wanted) return;
-    const { run, question } = wanted;
+    const { run, about, question } = wanted;
     const control = new AbortController();
     this.#flight = { control, sent: performance.now() };
     const { experiment } = run;
     const body = this.route === "theory" ? experiment : { experiment, ...question };
     try {
       const value = await post(`api/${this.route}`, body, control.signal);
-      this.#answer = { key: run.key, question, value: { ...value, asked: question } };
+      this.#answer = { key: run.key, about, question, value: { ...value, asked: question } };
       this.error = "";
     } catch (error) {
       if (control.signal.aborted) return;

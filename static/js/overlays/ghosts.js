@@ -62,11 +62,13 @@ function differences(then, now) {
     if (["label", "max_points"].includes(name)) return [];
     if (JSON.stringify(value) === JSON.stringify(now[name])) return [];
     if (name === "optimizers") {
-      return value.flatMap((/** @type {Json} */ old, /** @type {number} */ i) =>
+      const changed = value.flatMap((/** @type {Json} */ old, /** @type {number} */ i) =>
         now[name][i]
           ? differences(old, now[name][i]).map((text) => `${old.label}’s ${text}`)
           : [old.label],
       );
+      const added = now[name].slice(value.length);
+      return changed.concat(added.map((/** @type {Json} */ { label }) => `no ${label}`));
     }
     const words = sentence(name).toLowerCase();
     if (value?.kind && value.kind !== now[name]?.kind) return [`${words} ${value.kind}`];

@@ -56,7 +56,7 @@ export function addDrawing(overlay) {
   const { key, title, feed } = overlay;
   addOverlay(overlay);
   drawings.push(overlay);
-  on(["view", "run"], () => isOn(key) || setNote(key, undefined));
+  on(["view", "run", "done"], () => isOn(key) || setNote(key, undefined));
   panels.contours.addLayer((pen) => {
     const place = isOn(key) && placeFor(pen);
     if (!place) return;

@@ -2,6 +2,7 @@
 
 import { count } from "../core/format.js";
 import { indexOf } from "../core/player.js";
+import { lastUpTo } from "../core/run.js";
 import { state } from "../core/store.js";
 import { faded } from "../core/theme.js";
 import { panels } from "../panels/index.js";
@@ -26,6 +27,9 @@ const ringsOf = madeOnce((grid) => {
   );
 });
 
+/** @param {Path} path */
+const isSteady = ({ result }) => result?.status !== "diverged";
+
 /** @type {{ inputs: unknown[], frame: Box, centre: Pair, zoom: number } | undefined} */
 let layout;
 
@@ -45,10 +49,12 @@ function layOut({ run, box, toPixel, theme }, { path, pixel }) {
     minimaOf(run)
       .map(pixel)
       .sort((a, b) => gap(a, end) - gap(b, end))[0] ?? end;
-  const steady = run.paths.filter(({ result }) => result?.status !== "diverged");
+  const steady = run.paths.filter(isSteady);
   const lines = steady.map(({ trace }) => trace.theta.map(pixel));
-  const reaches = lines.map((line) => {
-    const gaps = Float64Array.from(line.slice(line.length >> 1), (point) => gap(point, centre));
+  const reaches = steady.map(({ trace: { step } }, i) => {
+    // Half of the steps, since half of a long trace's points are at its very start.
+    const late = lines[i].slice(lastUpTo(step, step[step.length - 1] / 2) + 1);
+    const gaps = Float64Array.from(late, (point) => gap(point, centre));
     return 1.3 * (gaps.sort()[Math.floor(0.95 * gaps.length)] ?? 0);
   });
   const side = 0.5 * Math.min(box.right - box.left, box.bottom - box.top);
@@ -116,6 +122,7 @@ addDrawing({
   group: "The surface",
   title: "Magnifier",
   about: "A closer look at what happens around the minimum.",
+  obstacle: (run) => !run.paths.some(isSteady) && "Every path diverges, so none ends nearby.",
   order: 80,
   swatch: (pen) => pen.theme.muted,
   draw(pen, place) {

@@ -1,8 +1,8 @@
 /** A map of learning rate against batch size, in the place of the 3D surface. */
 
-import { editOptimizer } from "../controls/optimizer.js";
+import { editAndRename } from "../controls/optimizer.js";
 import { fill, h, setText } from "../core/dom.js";
-import { clamp, count, counted } from "../core/format.js";
+import { count, counted, superscript } from "../core/format.js";
 import { on, state } from "../core/store.js";
 import { extent } from "../panels/axes.js";
 import { panels } from "../panels/index.js";
@@ -78,17 +78,17 @@ function moveFocus(event) {
 function runCell({ asked, batch_sizes, learning_rates, examples, rows, epochs }, b, r) {
   const run = /** @type {Run} */ (state.run);
   const size = batch_sizes[b];
-  const steps = clamp(
-    2 * Math.ceil((examples[b][r] ?? 0) / size),
-    0,
-    epochs * Math.ceil(rows / size),
-  );
+  const whole = epochs * Math.ceil(rows / size);
+  const near = Math.ceil((examples[b][r] ?? 0) / size);
+  const enough = Math.min(Math.max(2 * near, run.paths[asked.optimizer].budget.steps), whole);
+  // A schedule may spread itself over the steps, so it needs as many as the cell had.
+  const { schedule } = run.experiment.optimizers[asked.optimizer];
+  const budget = { steps: schedule.kind === "constant" ? enough : whole, epochs: undefined };
   const batch_size = size >= run.rows ? "all" : size;
   // A new batch size could otherwise make another optimizer the one that is explained.
   choose({ path: asked.optimizer });
   const fields = { batch_size, learning_rate: learning_rates[r], rate_changes: [] };
-  const longer = steps > run.paths[asked.optimizer].budget.steps && { steps, epochs: undefined };
-  editOptimizer(asked.optimizer, { ...fields, ...longer }, { playback: "end" });
+  editAndRename(asked.optimizer, { ...fields, ...budget });
 }
 
 /** @param {Json} sweep */
@@ -121,9 +121,11 @@ function build(sweep) {
   );
   // Each power of ten stands under the column that is nearest to it.
   const ticks = rates.flatMap((rate, r) => {
-    const power = Number(`1e${Math.round(Math.log10(rate))}`);
+    const exponent = Math.round(Math.log10(rate));
+    const power = Number(`1e${exponent}`);
+    const text = Math.abs(exponent) > 3 ? `10${superscript(exponent)}` : power;
     const marked = nearest(rates, power) === r && Math.abs(Math.log(rate / power)) < 0.2;
-    return marked ? [h("span", { class: "tick", style: `grid-column: ${r + 3}` }, power)] : [];
+    return marked ? [h("span", { class: "tick", style: `grid-column: ${r + 3}` }, text)] : [];
   });
   map.style.cssText = `--rates: ${rates.length}; --sizes: ${sizes.length}`;
   map.onpointerleave = () => setText(reading, summary);
@@ -147,15 +149,17 @@ function build(sweep) {
 }
 
 /**
- * Rings the cell nearest to the optimizer as it stands, which is also where Tab enters the map.
+ * Tab enters the map at the cell nearest to the optimizer, which is ringed if that is on the map.
  * @param {Json} sweep
  * @param {Run} run
  */
 function markCurrent({ asked, learning_rates, batch_sizes }, run) {
-  const b = nearest(batch_sizes, run.paths[asked.optimizer].budget.batch_rows);
-  const r = nearest(learning_rates, run.experiment.optimizers[asked.optimizer].learning_rate ?? 1);
+  const size = run.paths[asked.optimizer].budget.batch_rows;
+  const rate = run.experiment.optimizers[asked.optimizer].learning_rate ?? 1;
+  const [b, r] = [nearest(batch_sizes, size), nearest(learning_rates, rate)];
+  const onMap = Math.abs(Math.log(learning_rates[r] / rate)) < 0.3 && size < 2 * batch_sizes.at(-1);
   for (const cell of cells.flat()) {
-    cell.ariaCurrent = cell === cells[b][r] ? "true" : null;
+    cell.ariaCurrent = onMap && cell === cells[b][r] ? "true" : null;
     cell.tabIndex = cell === cells[b][r] ? 0 : -1;
   }
 }

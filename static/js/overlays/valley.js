@@ -4,7 +4,7 @@ import { count } from "../core/format.js";
 import { faded, theme } from "../core/theme.js";
 import { panels } from "../panels/index.js";
 import { polyline } from "../panels/ink.js";
-import { isOn, needsData, readsEverything } from "./choices.js";
+import { isOn, isPlain, needsData, readsEverything } from "./choices.js";
 import { Feed } from "./feed.js";
 import { channels, contourLines, depths, madeOnce, picture, stretch } from "./grids.js";
 import { addDrawing, arrow, placeFor, shownRanges } from "./ground.js";
@@ -54,9 +54,10 @@ addDrawing({
       polyline(pen, pixels, faded(color, 0.6 - 0.1 * n), 0.9);
     }
     const whose = path.budget.batch_rows === 1 ? "one example" : "its batch";
+    const heads = isPlain(pen.run, optimizer) ? "step heads" : "gradient that it uses points";
     return [
       `The valley of step ${count(grid.asked.step)}.`,
-      `The step heads straight down the cost of ${whose}${grid.estimate ? " (a sample of it)" : ""}, wherever J’s minimum is.`,
+      `The ${heads} straight down the cost of ${whose}${grid.estimate ? " (a sample of it)" : ""}, wherever J’s minimum is.`,
     ];
   },
 });

@@ -30,16 +30,17 @@ function regionOf(pen, plane, { center, covariance }) {
 
 /**
  * @param {Json} theory Of one path.
+ * @param {Optimizer} optimizer
  * @returns {import("./notes.js").Note}
  */
-function describe({ label, wander, reason }) {
+function describe({ label, wander, reason }, { order }) {
   if (!wander) return [`No prediction for ${label}.`, reason];
   const { measured, notes, center } = wander;
   if (!measured) return [`${label}’s predicted 95% region.`, notes.at(-1)];
   const inside = `${percent(measured.inside, 1)} of a long run of ${label}`;
   const shape = center.length > 2 ? `${center.length}-dimensional Gaussian` : "Gaussian";
   const variance = `${number(measured.variance_ratio, 2)} times the predicted variance`;
-  const ordered = notes.some((/** @type {string} */ note) => note.includes("drawn at random"));
+  const ordered = order !== "with_replacement";
   const why = measured.variance_ratio < 1 ? "Whole passes wander less" : "This order wanders more";
   return [
     `Predicted: 95% inside. Measured: ${inside}.`,
@@ -77,10 +78,7 @@ addDrawing({
       polyline(pen, region, faded(theme.panel, 0.85), 4);
       polyline(pen, region, several ? theme.paths[i] : theme.ink, 1.7);
     }
-    return describe(
-      paths[optimizer].wander
-        ? paths[optimizer]
-        : (paths.find((path) => path.wander) ?? paths[optimizer]),
-    );
+    const told = [optimizer, ...paths.keys()].find((i) => paths[i].wander) ?? optimizer;
+    return describe(paths[told], pen.run.experiment.optimizers[told] ?? {});
   },
 });

@@ -7,6 +7,7 @@ import { counted } from "../core/format.js";
 import { cue } from "../core/player.js";
 import { startOf } from "../core/run.js";
 import { state } from "../core/store.js";
+import { isRandom } from "../overlays/choices.js";
 import { openDialog } from "../ui/popups.js";
 import { showMarked } from "./marked.js";
 
@@ -16,18 +17,34 @@ const COSTS = {
   mse: "J = (1/m) Σ (h − y)²",
   log_loss: "J = −(1/m) Σ (y log h + (1 − y) log(1 − h))",
 };
+/** @type {Json} */
+const PENALTIES = { l2: "(λ/2) Σ θ², without any intercept", l1: "λ Σ |θ|, without any intercept" };
 const EXAMPLE = "Paste θ after each step, as your code printed it:\n[0.    0.  ]\n[0.41  0.95]\n…";
 
 /** What was last sent, so that a student can come back to it. */
 const last = { text: "", optimizer: 0 };
+
+/** @param {unknown[]} values */
+const listed = (values) => `(${values.slice(0, 12).join(", ")}${values.length > 12 ? ", …" : ""})`;
+
+/**
+ * Why a student's own code could not follow an optimizer, if it could not.
+ * @param {Run} run
+ * @param {number} index
+ */
+function obstacle(run, index) {
+  if (!isRandom(run, index)) return "";
+  const advice = "In its settings, read the rows as given and at a rate that is not random.";
+  return `Your code cannot match this optimizer’s random numbers. ${advice}`;
+}
 
 /**
  * @param {Run} run
  * @param {number} index
  */
 function task(run, index) {
-  const { cost, standardize, penalty, optimizers } = run.experiment;
-  const { rule, schedule, learning_rate, order } = optimizers[index];
+  const { model, cost, standardize, penalty, optimizers } = run.experiment;
+  const { rule, schedule, learning_rate, order, rate_changes, average_from } = optimizers[index];
   const { batch_rows, steps_per_epoch } = run.paths[index].budget;
   const start = startOf(run) ?? [];
   const reading = catalogEntry("orders", order).title;
@@ -39,13 +56,21 @@ function task(run, index) {
     catalogEntry(list, kind)?.formula,
     ...Object.entries(settings).map((pair) => pair.join(" = ")),
   ];
+  const named = catalogEntry("surfaces", model.name).expression?.replace("κ", model.condition);
+  const formula = model.expression ?? named;
+  const rates = rate_changes.map(
+    (/** @type {Json} */ change) => `${change.learning_rate} after step ${change.step}`,
+  );
   const lines = {
-    Cost: cost && COSTS[cost] + (penalty ? `, plus ${penalty.kind} at ${penalty.strength}` : ""),
-    Rule: [...choice("rules", rule), `α = ${learning_rate}`].join(", "),
+    Model: cost && (formula ? `h = ${formula}` : `θ is ${listed(run.problem.parameters)}`),
+    Cost: cost ? COSTS[cost] : `J = ${formula}`,
+    Penalty: penalty && `${PENALTIES[penalty.kind]}, λ = ${penalty.strength}`,
+    Rule: [...choice("rules", rule), `α = ${learning_rate}`, ...rates].join(", "),
+    Average: average_from != null && `Give the mean of θ from step ${average_from} on`,
     Schedule: schedule.kind !== "constant" && choice("schedules", schedule).join(", "),
     Rows: cost && (steps_per_epoch > 1 ? batches : `All ${counted(run.rows, "row")} at every step`),
     Scaling: standardize && "x is standardized first",
-    Start: `θ = (${start.slice(0, 12).join(", ")}${start.length > 12 ? ", …" : ""})`,
+    Start: `θ = ${listed(start)}`,
   };
   return Object.entries(lines).map(([name, text]) =>
     text ? [h("dt", {}, name), h("dd", {}, text)] : null,
@@ -67,7 +92,10 @@ export function openHomework() {
   const fault = h("p", { class: "mistake", role: "alert" });
   const showFault = (/** @type {Error} */ error) => setText(fault, error.message);
   const about = h("dl", { class: "glossary" });
-  const describe = () => fill(about, task(run, optimizer.selectedIndex));
+  const describe = () => {
+    fill(about, task(run, optimizer.selectedIndex));
+    setText(fault, obstacle(run, optimizer.selectedIndex));
+  };
   const optimizer = h(
     "select",
     { onchange: describe },

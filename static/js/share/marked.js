@@ -3,6 +3,7 @@
 import { byId, fill, h, iconButton } from "../core/dom.js";
 import { count } from "../core/format.js";
 import { on, state } from "../core/store.js";
+import { dashed } from "../overlays/ground.js";
 import { panels } from "../panels/index.js";
 import { arrowhead, between, clipSegment, dot, inside, label, polyline } from "../panels/ink.js";
 import { project } from "../panels/landscape.js";
@@ -80,6 +81,7 @@ export function showMarked(marked, again) {
     h("button", { onclick: again }, "Check again"),
     iconButton("close", "Clear my homework", clear),
   );
+  verdict.scrollIntoView({ block: "nearest" });
 }
 
 /**
@@ -99,10 +101,8 @@ function onSurface(pen, point) {
  * @param {Pair[]} pixels
  */
 function drawPath(pen, pixels) {
-  const { ctx, theme, box } = pen;
-  ctx.setLineDash([5 * theme.scale, 5 * theme.scale]);
-  polyline(pen, pixels, theme.ink, 1.8);
-  ctx.setLineDash([]);
+  const { theme, box } = pen;
+  dashed(pen, pixels, theme.ink, 1.8);
   for (const pixel of pixels.slice(0, DOTTED_STEPS)) {
     if (inside(pixel, box)) dot(pen, pixel, 2.4, theme.panel, theme.ink, 1.2);
   }

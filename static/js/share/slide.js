@@ -3,6 +3,7 @@
 import { byId, h } from "../core/dom.js";
 import { state } from "../core/store.js";
 import { theme } from "../core/theme.js";
+import { answersArrived } from "../overlays/feed.js";
 import { panelPainter } from "../panels/image.js";
 import { sizeCanvas } from "../panels/panel.js";
 
@@ -52,6 +53,7 @@ export class Slide {
       await Promise.all(this.places.map(({ panel }) => panel.refresh()));
       // The 3D camera learns of its new size on the next frame.
       for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
+      await answersArrived(); // Overlays have asked again, to cover the slide's wider view.
       return await work();
     } finally {
       for (const { panel } of this.places) {
