@@ -27,11 +27,21 @@ def shipped_with(package: str, path: str) -> Path:
 
 PLOTLY = shipped_with("plotly", "package_data/plotly.min.js")
 PLOTLY_VERSION = version("plotly")
+# Has Chromium compile Plotly in the background as it arrives, and not bit by bit as it starts.
+COMPILE_HINT = b"//# allFunctionsCalledOnLoad\n"
 
 
 @cache
 def compressed_plotly() -> bytes:
-    return gzip.compress(PLOTLY.read_bytes(), compresslevel=5)
+    return gzip.compress(COMPILE_HINT + PLOTLY.read_bytes(), compresslevel=5)
+
+
+def page_text() -> str:
+    """The page names all its modules, so that a browser need not find them import by import."""
+    modules = sorted(path.relative_to(STATIC).as_posix() for path in STATIC.glob("js/**/*.js"))
+    preloads = "".join(f'<link rel="modulepreload" href="static/{name}">' for name in modules)
+    text = (STATIC / "index.html").read_text("utf-8").replace("<!-- modules -->", preloads)
+    return text.replace("plotly.min.js", f"plotly.min.js?v={PLOTLY_VERSION}")
 
 
 class Files(StaticFiles):
@@ -48,9 +58,7 @@ def add_pages(app: FastAPI) -> None:
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     def page() -> Response:
-        text = (STATIC / "index.html").read_text("utf-8")
-        versioned = text.replace("plotly.min.js", f"plotly.min.js?v={PLOTLY_VERSION}")
-        return HTMLResponse(versioned, headers=REVALIDATE)
+        return HTMLResponse(page_text(), headers=REVALIDATE)
 
     @app.get("/docs", include_in_schema=False)
     def api_docs() -> Response:

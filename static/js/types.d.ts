@@ -93,6 +93,8 @@ interface Run {
   paths: Path[];
   /** Equal for runs that share a cost function. */
   key: string;
+  /** Differs from run to run. */
+  serial: number;
   /** Grows whenever points are added. */
   revision: number;
   progress: { seconds: number; paths: { read: number; of: number; done: boolean }[] } | null;

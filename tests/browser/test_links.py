@@ -1,5 +1,6 @@
 """The address holds the scene, and the page finds its server wherever that is."""
 
+import json
 from functools import partial
 
 import pytest
@@ -16,6 +17,10 @@ GOLDEN = (
     "eeB18EwS3mHSwzEuroDMQjJhcMa9HwOm5RvVzmE0itFW1YduzF7IxeYtq023-2O5Vv_7Pdz4PYomZKZfHVkv_WULpR"
     "ykgA9Dl1mg2euzKOiKdmSKEnryOosXaO-Sz2EmUarZKFXKN4R5ekQ"
 )
+RECORD_NOTICES = """window.notices = new Set();
+new MutationObserver(() => {
+  for (const notice of document.querySelectorAll(".notice")) notices.add(notice.textContent);
+}).observe(document, { subtree: true, childList: true });"""
 
 
 @pytest.fixture
@@ -77,6 +82,22 @@ def test_reconnects_after_a_restart_without_losing_the_scene(visit, tmp_path):
         lab.until("state.run.experiment.optimizers[0].learning_rate === 0.02")
         expect(lab.page.get_by_text("Reconnecting")).to_be_hidden()
         assert lab.rest().read("state.run.experiment.start") == [-2.6, -0.9]
+
+
+def test_a_full_server_is_not_called_out_of_reach(visit):
+    lab = visit()
+    full = {"type": "error", "run": None, "status": 503, "message": "No room.", "retry_after": 1}
+    knocks = []
+
+    def turn_away_twice(socket):
+        knocks.append(socket)
+        if len(knocks) > 2:
+            return socket.connect_to_server()
+        socket.on_message(lambda _: (socket.send(json.dumps(full)), socket.close(code=1013)))
+
+    lab.page.route_web_socket("**/api/stream", turn_away_twice)
+    lab.page.add_init_script(RECORD_NOTICES)
+    assert lab.open().read("[...notices]") == ["No room."]
 
 
 def test_works_under_a_prefix_behind_an_https_proxy(visit, server, tmp_path):

@@ -1,5 +1,7 @@
 """What the panels draw, and dragging on them."""
 
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -34,17 +36,27 @@ def drag(lab, start, end):
 
 def test_the_canvas_lines_up_with_plotly_also_after_turning(visit):
     lab = visit({"experiment": BATCH_ALONE}).rest()
-    for panel in ["contours", "surface"]:
+
+    def check(panel):
         assert lab.read(f"{ON_PLOTLYS_LINE}(panels.{panel}, 0)") > 0.75
         assert lab.read(f"{ON_PLOTLYS_LINE}(panels.{panel}, 5)") < 0.25
 
-    before = lab.pixel("surface", -2.6, -0.9, 10)
-    drag(lab, (400, 380), (440, 390))
-    lab.page.mouse.up()
-    lab.until("state.scene.view.eye")
-    # How far a drag turns it depends on the frame rate. Out of line, almost no point would hit.
-    lab.until(f"await {ON_PLOTLYS_LINE}(panels.surface, 0) > 0.6")
-    assert np.hypot(*np.subtract(lab.pixel("surface", -2.6, -0.9, 10), before)) > 3
+    check("contours")
+    check("surface")
+    across = "panels.surface.mapping.toPixel(-2.6, -0.9, 10)[0]"
+    before = lab.read(across)
+    eye = lab.read("panels.surface.figure.layout.scene.camera.eye")
+    lab.page.get_by_role("img", name="Cost surface").press("ArrowRight")
+    turned = lab.rest().read("state.scene.view.eye")
+    angle = np.angle(complex(eye["x"], eye["y"]) / complex(turned["x"], turned["y"]), deg=True)
+    assert angle == pytest.approx(15, abs=0.1)
+    lab.until(f"Math.abs({across} - {before}) > 10")
+    check("surface")
+
+    # Plotly's copy of a path must not stay up while the path is drawn again from its start.
+    drawn = "panels.surface.plot._fullLayout.scene._scene.glplot.objects.length"
+    assert lab.read(f"[{drawn}, player.cue('start'), {drawn}]") == [2, None, 1]
+    assert lab.rest().read(drawn) == 2
 
 
 def test_the_camera_stays_where_it_was_left(visit):
@@ -93,6 +105,30 @@ def test_the_frame_follows_the_scale_of_the_data(visit):
     pixels = np.array([lab.pixel("contours", *point) for point in points]) - [box["x"], box["y"]]
     assert ((pixels > 0) & (pixels < [box["width"], box["height"]])).all()
     assert np.linalg.norm(pixels[0] - pixels[1]) > 100
+
+    lab.page.mouse.move(*lab.pixel("contours", *points[1]))
+    expect(lab.page.locator("#panel-contours .hoverlayer")).to_contain_text(
+        re.compile(r"θ = \(3\d\d,\d{3}\.\d, 1\d\d,\d{3}\.\d\)")
+    )
+
+
+def test_each_plot_says_what_it_shows(visit):
+    x, y = np.array([1.0, 2, 3, 4]), np.array([3.43, 4.1, 7, 9.56])
+    batch = {"label": "Whole", "batch_size": "all", "learning_rate": 0.1, "steps": 900}
+    data = {"kind": "inline", "x": [*x], "y": [*y], "x_names": ["age"], "y_name": "size"}
+    lab = visit({"experiment": {"data": data, "start": [4, 5], "optimizers": [batch]}}).rest()
+    slope, intercept = np.polyfit(x, y, 1)
+    best = f"({intercept:#.4g}, {slope:#.4g})"
+    first, least = (np.mean((a + b * x - y) ** 2) / 2 for a, b in [(4, 5), (intercept, slope)])
+    for name, words in {
+        "From above": f"Whole goes from (4.000, 5.000) to {best}. A minimum is at {best}.",
+        "Data and fit": f"size against age, for 4 rows. Whole ends with coefficients {best}.",
+        "Cost above": f"Whole takes J from {first:#.4g} to {least:#.4g}, in 900 steps.",
+        "Cost surface": "over θ₀ (intercept) from ",
+    }.items():
+        plot = lab.page.get_by_role("img", name=name)
+        expect(plot).to_have_accessible_description(re.compile(re.escape(words)))
+    assert lab.violations() == []
 
 
 def test_without_webgl_the_contours_stand_alone(visit):

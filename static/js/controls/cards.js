@@ -4,6 +4,7 @@ import { catalogEntry } from "../core/catalog.js";
 import { byId, h, iconButton, setText } from "../core/dom.js";
 import { count, number } from "../core/format.js";
 import * as player from "../core/player.js";
+import { hasData } from "../core/run.js";
 import { changeExperiment } from "../core/scene.js";
 import { on, state } from "../core/store.js";
 import { live, rebuilt } from "../ui/fields.js";
@@ -16,16 +17,20 @@ import { optimizerSettings } from "./settings.js";
 /** @type {((path: Path) => void)[]} Each card's update for a move of the playhead. */
 let readouts = [];
 
-/** @param {string} caption */
-function statistic(caption) {
-  const [value, name] = [h("b"), h("small", {}, caption)];
-  return { value, name, element: h("div", {}, value, name) };
+/** @param {(string | Node)[]} caption */
+function statistic(...caption) {
+  const value = h("b");
+  return { value, element: h("div", {}, value, h("small", {}, caption)) };
 }
+
+/** @param {string} text Words that a crowded sidebar leaves out. */
+const detail = (text) => h("span", {}, text);
 
 /** @param {number} i */
 function card(i) {
   const [title, about] = [h("h2"), h("p", { class: "about" })];
-  const [read, cost] = [statistic("examples read"), statistic("cost J")];
+  const work = hasData() ? statistic(detail("examples "), "read") : statistic("steps");
+  const cost = statistic("cost", detail(" J"));
   const outcome = h("button", { class: "outcome quiet small", onclick: () => explain(i) });
   const settings = iconButton("settings", "Settings");
   const element = h(
@@ -34,7 +39,7 @@ function card(i) {
     h("div", { class: "card-head" }, title, settings),
     about,
     rateControl(i),
-    h("div", { class: "statistics" }, read.element, cost.element),
+    h("div", { class: "statistics" }, work.element, cost.element),
     outcome,
   );
   attachPopover(settings, "Optimizer settings", (close) => optimizerSettings(i, close), "beside");
@@ -42,16 +47,13 @@ function card(i) {
 
   readouts[i] = (path) => {
     const k = player.indexOf(path);
-    const onSurface = state.run?.problem.task === "surface";
     // On the examples clock, batch descent is busy reading between its steps.
     const most = Math.max(path.trace.examples.at(-1) ?? 0, state.run?.progress?.paths[i].read ?? 0);
     const reading = Math.min(Math.floor(player.position()), most);
     const examples = player.clock() === "examples" ? reading : (path.trace.examples[k] ?? 0);
-    setText(read.value, count(onSurface ? player.stepOf(path) : examples));
-    setText(read.name, onSurface ? "steps" : "examples read");
+    setText(work.value, count(hasData() ? examples : player.stepOf(path)));
     setText(cost.value, number(path.trace.cost[k]));
-    const words = outcomeAtPlayhead(path);
-    setText(outcome, words);
+    setText(outcome, outcomeAtPlayhead(path));
     outcome.classList.toggle("danger", path.result?.status === "diverged");
   };
 
@@ -64,7 +66,7 @@ function card(i) {
   });
 }
 
-function addOptimizer() {
+async function addOptimizer() {
   const { run } = state;
   if (!run) return;
   const model = run.experiment.optimizers.at(-1) ?? {};
@@ -83,7 +85,10 @@ function addOptimizer() {
     label: unusedLabel(naturalLabel(added)),
     steps: run.paths.at(-1)?.budget.steps,
   });
-  changeExperiment((draft) => draft.optimizers.push(added), { playback: "keep" });
+  await changeExperiment((draft) => draft.optimizers.push(added), { playback: "keep" });
+  // The last one takes away the button that had the focus.
+  if (byId("add-optimizer").hidden)
+    byId("sidebar").querySelector(".card:last-child")?.querySelector("button")?.focus();
 }
 
 /** @param {Run} run */
@@ -97,10 +102,13 @@ function takeaway({ problem, experiment }) {
 const pathCount = () => state.run?.paths.length ?? 0;
 
 byId("sidebar").append(
-  rebuilt(pathCount, () => {
-    readouts = [];
-    return Array.from({ length: pathCount() }, (_, i) => card(i));
-  }),
+  rebuilt(
+    () => [pathCount(), hasData()],
+    () => {
+      readouts = [];
+      return Array.from({ length: pathCount() }, (_, i) => card(i));
+    },
+  ),
   live(h("button", { id: "add-optimizer", onclick: addOptimizer }, "+ Add optimizer"), (button) => {
     button.hidden = !state.run || pathCount() >= state.catalog.limits.optimizers;
   }),

@@ -4,6 +4,7 @@ import { catalogEntry } from "../core/catalog.js";
 import { h } from "../core/dom.js";
 import { counted } from "../core/format.js";
 import { changeProblem } from "../core/problem.js";
+import { hasData } from "../core/run.js";
 import { adjust, changeExperiment, wanted } from "../core/scene.js";
 import { on, state } from "../core/store.js";
 import { numberField, sliderField, toggleField } from "../ui/fields.js";
@@ -14,7 +15,6 @@ import { shapeThumbnail, tile } from "./thumbnails.js";
 const SLIDER_ROWS = 100_000;
 
 const data = () => ({ ...state.run?.experiment.data, ...wanted().data });
-const hasData = () => state.run?.problem.task !== "surface";
 const isSynthetic = () => hasData() && data().kind === "synthetic";
 
 /** @param {Json} fields */

@@ -5,12 +5,14 @@ import { counted } from "../core/format.js";
 import { changeExperiment, wanted } from "../core/scene.js";
 import { state } from "../core/store.js";
 
+const allAsked = () => wanted().optimizers ?? state.run?.experiment.optimizers ?? [];
+
 /**
  * As it was last asked for, without defaults.
  * @param {number} i
  * @returns {Optimizer}
  */
-export const asked = (i) => (wanted().optimizers ?? state.run?.experiment.optimizers)?.[i] ?? {};
+export const asked = (i) => allAsked()[i] ?? {};
 
 /**
  * The same over the defaults that the server filled in.
@@ -84,7 +86,7 @@ export function naturalLabel({ rule, batch_size = "all" }) {
  */
 export function editAndRename(i, fields) {
   const before = current(i);
-  const unnamed = before.label?.replace(/ \d$/, "") === naturalLabel(before);
+  const unnamed = before.label?.replace(/ \d+$/, "") === naturalLabel(before);
   const label = unnamed ? unusedLabel(naturalLabel({ ...before, ...fields }), i) : before.label;
   return editOptimizer(i, { ...fields, label });
 }
@@ -95,7 +97,7 @@ export function editAndRename(i, fields) {
  * @param {number} [except] An optimizer whose own label does not count.
  */
 export function unusedLabel(name, except) {
-  const taken = state.run?.paths.filter((_, i) => i !== except).map((path) => path.label) ?? [];
+  const taken = allAsked().map((_, i) => i !== except && current(i).label);
   let [label, copy] = [name, 1];
   while (taken.includes(label)) label = `${name} ${++copy}`;
   return label;

@@ -1,7 +1,7 @@
 /** How each path ended, in words, with a one-click fix where the server knows one. */
 
 import { h } from "../core/dom.js";
-import { count, number, sentence } from "../core/format.js";
+import { count, number, sentence, vector } from "../core/format.js";
 import { indexOf } from "../core/player.js";
 import { changeExperiment } from "../core/scene.js";
 import { on, state } from "../core/store.js";
@@ -68,8 +68,10 @@ on(["playhead", "done", "settled"], () => {
 on("rest", () => {
   const sentences = state.run?.paths.map((path) => {
     const k = indexOf(path);
-    const theta = path.trace.theta[k]?.slice(0, 4).map((value) => number(value));
-    return `${path.label}: step ${path.trace.step[k]}, cost ${number(path.trace.cost[k])}, θ ${theta?.join(", ")}.`;
+    const { step, cost, theta } = path.trace;
+    return k < 0
+      ? ""
+      : `${path.label}: step ${step[k]}, cost ${number(cost[k])}, θ ${vector(theta[k])}.`;
   });
   spoken.textContent = sentences?.join(" ") ?? "";
 });

@@ -2,7 +2,8 @@
 
 import { h, setText } from "../core/dom.js";
 import { number, rounded } from "../core/format.js";
-import { adjust } from "../core/scene.js";
+import { arrowWay } from "../core/keys.js";
+import { adjust, settle } from "../core/scene.js";
 import { state } from "../core/store.js";
 import { live, numberField, rangeInput } from "../ui/fields.js";
 import { current, editOptimizer } from "./optimizer.js";
@@ -44,18 +45,21 @@ export function rateControl(i) {
     get: () => rounded(rate(), 3),
     set: (learning_rate) => editOptimizer(i, { learning_rate }),
   });
-  const slider = rangeInput({ step: 0.01, onkeydown: stepByArrow }, (place) =>
+  const slideTo = (/** @type {number} */ power) =>
     adjust((draft) => {
-      draft.optimizers[i].learning_rate = rounded(10 ** place);
-    }),
-  );
+      draft.optimizers[i].learning_rate = rounded(10 ** power);
+    });
+  const slider = rangeInput({ step: 0.01, onkeydown: stepByArrow, onkeyup: settle }, slideTo);
   const mark = h("span", { class: "mark" });
   const note = h("small", { class: "mark-note" });
 
   /** @param {KeyboardEvent} event A fine step of the slider could round back to the same rate. */
   function stepByArrow(event) {
-    const way = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 }[event.key];
-    if (way) slider.input.valueAsNumber += way * 0.04;
+    const way = arrowWay(event);
+    if (!way) return;
+    event.preventDefault();
+    slider.input.valueAsNumber += 0.05 * (way[0] - way[1]);
+    slideTo(slider.input.valueAsNumber);
   }
 
   return live(

@@ -1,24 +1,24 @@
 /** An optimizer's settings. Rules and schedules, with their formulas, come from the catalog. */
 
 import { catalogEntry } from "../core/catalog.js";
-import { h } from "../core/dom.js";
+import { byId, h } from "../core/dom.js";
 import { count, rounded, sentence } from "../core/format.js";
 import { stepOf } from "../core/player.js";
+import { hasData } from "../core/run.js";
 import { changeExperiment } from "../core/scene.js";
 import { state } from "../core/store.js";
 import { live, numberField, rebuilt, selectField, textField, toggleField } from "../ui/fields.js";
 import { asked, current, editAndRename, editOptimizer } from "./optimizer.js";
-
-const hasData = () => state.run?.problem.task !== "surface";
 
 /**
  * @param {number} i
  * @param {() => void} close
  */
 export function optimizerSettings(i, close) {
-  const remove = () => {
+  const remove = async () => {
     close();
-    changeExperiment((draft) => draft.optimizers.splice(i, 1), { playback: "keep" });
+    await changeExperiment((draft) => draft.optimizers.splice(i, 1), { playback: "keep" });
+    byId("add-optimizer").focus(); // The card that had the focus is gone.
   };
   const only = state.run?.paths.length === 1;
   return h(

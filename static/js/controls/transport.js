@@ -2,8 +2,9 @@
 
 import { byId, fill, h, icon, iconButton, setText } from "../core/dom.js";
 import { clamp, count } from "../core/format.js";
-import { addKey } from "../core/keys.js";
+import { addKey, arrowWay } from "../core/keys.js";
 import * as player from "../core/player.js";
+import { hasData } from "../core/run.js";
 import { changeView } from "../core/scene.js";
 import { on, state } from "../core/store.js";
 import { toggleTheme } from "../core/theme.js";
@@ -12,7 +13,6 @@ import { rangeInput, selectField } from "../ui/fields.js";
 import { showHelp } from "./help.js";
 
 const speed = () => state.scene.view.speed ?? 1;
-const hasData = () => state.run?.problem.task !== "surface";
 
 /** @param {"steps" | "examples"} clock */
 function setClock(clock) {
@@ -46,10 +46,11 @@ const scrubber = rangeInput(
 
 /** @param {KeyboardEvent} event */
 function stepByArrow(event) {
-  if (!event.key.startsWith("Arrow")) return;
+  const way = arrowWay(event);
+  if (!way) return;
   event.preventDefault();
   const move = event.shiftKey ? player.passBy : player.stepBy;
-  move(["ArrowRight", "ArrowUp"].includes(event.key) ? 1 : -1);
+  move(way[0] > way[1] ? 1 : -1);
 }
 
 fill(

@@ -39,9 +39,17 @@ export function number(value, digits = 4) {
     return `${sign}${mantissa}×10${superscript(Number(power))}`;
   }
   const rounded = size.toPrecision(digits);
-  return (
-    sign + (Number(rounded) >= 1000 || rounded.includes("e") ? count(Math.round(size)) : rounded)
-  );
+  if (rounded.includes("e")) return sign + count(Math.round(size));
+  return sign + rounded.replace(/^\d{4,}/, (units) => count(Number(units)));
+}
+
+/**
+ * "(1.090, −2.670)". Of more than four values, the rest become an ellipsis.
+ * @param {number[]} values
+ */
+export function vector(values, digits = 4) {
+  const shown = values.slice(0, 4).map((value) => number(value, digits));
+  return `(${shown.join(", ")}${values.length > shown.length ? ", …" : ""})`;
 }
 
 /**

@@ -16,6 +16,10 @@ export function addKey(shortcut) {
   shortcuts.push(shortcut);
 }
 
+/** @param {KeyboardEvent} event The way that an arrow key points on screen, as [right, down]. */
+export const arrowWay = ({ key }) =>
+  ({ ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] })[key];
+
 export const activeKeys = () => shortcuts.filter((shortcut) => shortcut.when?.() ?? true);
 
 /**

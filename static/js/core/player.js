@@ -5,7 +5,7 @@
 
 import { clamp } from "./format.js";
 import { debounce } from "./pacing.js";
-import { lastUpTo } from "./run.js";
+import { hasData, lastUpTo } from "./run.js";
 import { emit, on, state } from "./store.js";
 
 const SECONDS = 20;
@@ -32,7 +32,7 @@ export function holdUntil(ready) {
 
 /** @returns {"steps" | "examples"} */
 export function clock() {
-  return state.run?.problem.task === "surface" ? "steps" : (state.scene.view.clock ?? "steps");
+  return hasData() ? (state.scene.view.clock ?? "steps") : "steps";
 }
 
 /** @param {Path} path Each of its points' times on the current clock. */

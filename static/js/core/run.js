@@ -1,8 +1,10 @@
 /** A run as the page holds it, put together from the stream's messages. */
 
-import { emit } from "./store.js";
+import { emit, state } from "./store.js";
 
 const COLUMNS = /** @type {const} */ (["step", "examples", "theta", "cost", "held_out_cost"]);
+
+let runsMade = 0;
 
 /**
  * @param {Json} started The stream's first message.
@@ -22,6 +24,7 @@ export function createRun({ experiment, rows, optimum, problem, budgets }) {
       result: null,
     })),
     key: JSON.stringify([data, model, cost, penalty, standardize, holdout]),
+    serial: ++runsMade,
     revision: 0,
     progress: null,
     done: false,
@@ -79,6 +82,9 @@ export function addPoint(run, pathIndex, point) {
   run.revision += 1;
   emit("points");
 }
+
+/** False while the scene is a bare surface, with no examples to read. */
+export const hasData = () => state.run?.problem.task !== "surface";
 
 /** @param {Run} run Where every path begins, once the first point has arrived. */
 export const startOf = (run) => run.paths.find((path) => path.trace.theta.length)?.trace.theta[0];

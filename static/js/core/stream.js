@@ -31,6 +31,7 @@ export function stopRun() {
 
 function sendActive() {
   clearTimeout(retry);
+  retry = 0;
   if (!active) return;
   socket ??= connect();
   if (socket.readyState !== WebSocket.OPEN) return;
@@ -54,7 +55,8 @@ function connect() {
   opened.onmessage = (event) => handle(JSON.parse(event.data));
   opened.onclose = (event) => {
     socket = null;
-    if (!active) return;
+    // A server that is full hangs up after saying so, and when to come back.
+    if (!active || retry) return;
     if (event.code === 1009) {
       const message = "This experiment is too large to send. Upload its data as a table.";
       return handle({ type: "error", run: started, status: 413, message });

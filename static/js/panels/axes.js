@@ -118,7 +118,8 @@ export function extent(values) {
   let [low, high] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
   for (const value of values) {
     if (value === null || !Number.isFinite(value)) continue;
-    [low, high] = [Math.min(low, value), Math.max(high, value)];
+    if (value < low) low = value;
+    if (value > high) high = value;
   }
   return low <= high ? [low, high] : [0, 1];
 }

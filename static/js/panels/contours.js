@@ -1,7 +1,8 @@
 /** The cost from above, at equal scale on both axes, with a start that can be dragged. */
 
 import { h } from "../core/dom.js";
-import { rounded } from "../core/format.js";
+import { rounded, vector } from "../core/format.js";
+import { arrowWay } from "../core/keys.js";
 import { startOf } from "../core/run.js";
 import { adjust, settle, wanted } from "../core/scene.js";
 import { state } from "../core/store.js";
@@ -9,7 +10,7 @@ import { theme } from "../core/theme.js";
 import { flatFigure, plotBox } from "./axes.js";
 import { drawLandmarks, gridFetcher, landmarkPixels } from "./grid.js";
 import { label } from "./ink.js";
-import { isToScale, project, slide, widened } from "./landscape.js";
+import { isToScale, minimaOf, project, slide, widened } from "./landscape.js";
 import { Lines } from "./lines.js";
 import { PATHS_ORDER, Panel } from "./panel.js";
 
@@ -19,7 +20,11 @@ const fetchGrid = gridFetcher();
 /** @type {Plane} The plane on screen, which trails the store's while its grid is on the way. */
 let plane;
 
-export const contours = new Panel("contours", { figure, traces: (run) => lines.traces(run) });
+export const contours = new Panel("contours", {
+  figure,
+  summary,
+  traces: (run) => lines.traces(run),
+});
 
 /** @type {Lines} */
 const lines = new Lines(
@@ -93,6 +98,17 @@ async function figure(run) {
   return { ...flat, stamp: [landscape, grid.x.length], key: run.key, onShown };
 }
 
+/** @param {Run} run */
+function summary(run) {
+  const place = (/** @type {number[]} */ theta) => vector(project(plane, theta));
+  const ways = run.paths.flatMap(({ label, trace: { theta } }) =>
+    theta.slice(-1).map((last) => `${label} goes from ${place(theta[0])} to ${place(last)}.`),
+  );
+  const minima = minimaOf(run).map((theta) => `A minimum is at ${place(theta)}.`);
+  const whole = plane.u.length > 2 ? "a slice of J" : "J";
+  return [`Contours of ${whole} over ${plane.labels.join(" and ")}.`, ...ways, ...minima].join(" ");
+}
+
 /** @param {Pen} pen */
 const landmarks = (pen) => landmarkPixels(pen.run, plane, (point) => pen.toPixel(...point));
 
@@ -161,9 +177,7 @@ function moveStart(to) {
 
 /** @param {KeyboardEvent} event */
 function nudge(event) {
-  const way = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[
-    event.key
-  ];
+  const way = arrowWay(event);
   const [start, { mapping }] = [currentStart(), contours];
   if (!way || !start || !mapping?.toData) return;
   event.preventDefault();

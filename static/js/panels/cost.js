@@ -1,6 +1,7 @@
 /** The cost along the clock: J itself, or J − J* on a log axis where the minimum is known. */
 
 import { h } from "../core/dom.js";
+import { counted, number } from "../core/format.js";
 import { clock, end, timesOf } from "../core/player.js";
 import { ranAway } from "../core/run.js";
 import { changeView } from "../core/scene.js";
@@ -16,7 +17,7 @@ const DECADES = 8;
 /** What the y axis subtracts from J, and the left end of the x axis. */
 let shown = { minimum: 0, origin: 0 };
 
-export const cost = new Panel("cost", { figure, traces: (run) => lines.traces(run) });
+export const cost = new Panel("cost", { figure, summary, traces: (run) => lines.traces(run) });
 
 /** @param {Run} run A held-out or sampled cost can fall below J*, so it has no place on that axis. */
 const hasExcess = ({ optimum, problem }) =>
@@ -53,9 +54,11 @@ const lines = new Lines(
   (run) =>
     run.paths.flatMap((path, i) => {
       const line = { path, color: theme.paths[i] };
+      // Among many paths, one name for the thin lines is enough.
+      const label = i === 0 || run.paths.length === 2 ? "held out" : "";
       return [
         { ...line, label: path.label, ...points(path, path.trace.cost) },
-        { ...line, label: "held out", faint: true, ...points(path, path.trace.held_out_cost) },
+        { ...line, label, faint: true, ...points(path, path.trace.held_out_cost) },
       ];
     }),
   { ahead: true },
@@ -98,14 +101,29 @@ async function figure(run) {
   const log = last > 2000 || (clock() === "examples" && last > 100);
   const origin = log ? 0.7 : 0;
   const title = clock() === "steps" ? "step" : "examples read";
-  const x = { title, log, range: /** @type {Pair} */ ([origin, last * (log ? 1.2 : 1.015)]) };
+  /** @type {Pair} */
+  const range = [origin, last * (log ? 1.2 : 1.015)];
+  const x = { title, log, range, extra: last < 8 ? { dtick: 1 } : {} }; // There are no half steps.
   const flat = flatFigure(cost, x, costAxis(run, minimum));
   const hint = run.problem.costs_from_sample ? "estimated from a sample" : "";
   const onShown = () => {
     shown = { minimum: minimum ?? 0, origin };
     cost.setHeading(excess ? "Cost above the minimum" : "Cost", hint);
   };
-  return { ...flat, stamp: [flat.stamp, minimum, hint], onShown };
+  return { ...flat, stamp: [flat.stamp, minimum, hint], key: run.key, onShown };
+}
+
+/** @param {Run} run */
+function summary({ paths, optimum, problem }) {
+  const courses = paths.map(({ label, trace: { step, cost, held_out_cost } }) => {
+    const change = `from ${number(cost[0])} to ${number(cost.at(-1))}`;
+    const heldOut = held_out_cost.length ? `, or ${number(held_out_cost.at(-1))} held out` : "";
+    return `${label} takes J ${change}${heldOut}, in ${counted(step.at(-1) ?? 0, "step")}.`;
+  });
+  if (optimum)
+    courses.push(`The minimum J* is ${optimum.estimate ? "about " : ""}${number(optimum.cost)}.`);
+  if (problem.costs_from_sample) courses.push("These costs are estimated from a sample.");
+  return courses.join(" ");
 }
 
 const switcher = h("button", {

@@ -2,7 +2,7 @@
 
 import { post } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { count, number, plotText } from "../core/format.js";
+import { count, counted, number, plotText, vector } from "../core/format.js";
 import { rememberLast } from "../core/pacing.js";
 import { changeView } from "../core/scene.js";
 import { on, state } from "../core/store.js";
@@ -24,7 +24,7 @@ const scatter = { canvas: h("canvas"), mapping: /** @type {unknown} */ (null) };
 /** @type {(number[] | undefined)[]} Each path's predictions, for the frame being drawn. */
 let values = [];
 
-export const data = new Panel("data", { figure, traces });
+export const data = new Panel("data", { figure, summary, traces });
 
 /** The rows on show, and how they are drawn: "curve", "regions" or "agreement". */
 export const dataShown = () => shown && { sample: shown.sample, kind: shown.fit.kind };
@@ -55,6 +55,22 @@ async function figure(run) {
     data.setHeading(fit.title, notes.filter(Boolean).join(" · "));
   };
   return { ...flatFigure(data, fit.x, fit.y), key, onShown };
+}
+
+/** @param {Run} run */
+function summary({ problem, paths }) {
+  const { x_names, y_name } = problem;
+  const features = x_names.length > 2 ? counted(x_names.length, "feature") : x_names.join(" and ");
+  const fits = paths.flatMap(({ label, result }) => {
+    if (!result) return [];
+    if (result.status === "diverged") return `${label} diverges.`;
+    return result.accuracy == null
+      ? `${label} ends with coefficients ${vector(result.coefficients)}.`
+      : `${label} ends ${number(100 * result.accuracy, 3)}% right.`;
+  });
+  return [`${y_name} against ${features}, for ${counted(shown.sample.rows, "row")}.`, ...fits].join(
+    " ",
+  );
 }
 
 /** @param {number} k */

@@ -136,12 +136,13 @@ function regions({ x_names, classes }, sample, held) {
  * @param {HTMLCanvasElement} tile
  */
 function shade({ ctx, box }, values, tile) {
-  const tints = theme.classes.map((color) => (color.match(/\d+/g) ?? []).map(Number));
+  const tints = theme.classes.map((color) => Uint8Array.from(color.match(/\d+/g) ?? [], Number));
   const image = new ImageData(REGION_SIDE, REGION_SIDE);
   for (const [k, p] of values.entries()) {
-    const [row, column] = [REGION_SIDE - 1 - Math.floor(k / REGION_SIDE), k % REGION_SIDE];
-    const pixel = [...tints[Number(p > 0.5)], 130 * Math.abs(p - 0.5)];
-    image.data.set(pixel, 4 * (row * REGION_SIDE + column));
+    const row = REGION_SIDE - 1 - Math.floor(k / REGION_SIDE);
+    const at = 4 * (row * REGION_SIDE + (k % REGION_SIDE));
+    image.data.set(tints[Number(p > 0.5)], at);
+    image.data[at + 3] = 130 * Math.abs(p - 0.5);
   }
   tile.getContext("2d")?.putImageData(image, 0, 0);
   const [side, width, height] = [REGION_SIDE - 1, box.right - box.left, box.bottom - box.top];

@@ -9,7 +9,8 @@ import { PANEL_IDS } from "../core/view.js";
 import { contours } from "./contours.js";
 import { cost } from "./cost.js";
 import { data } from "./data.js";
-import { hasWebGL, plotlyReady } from "./plotly.js";
+import { reframe } from "./landscape.js";
+import { hasWebGL } from "./plotly.js";
 import { surface } from "./surface.js";
 
 export const panels = { surface, contours, data, cost };
@@ -23,7 +24,9 @@ data.setHeading("Data and fit", "");
 cost.setHeading("Cost", "");
 // The first steps are the ones that matter most, so they wait for something to be drawn on.
 holdUntil(
-  plotlyReady.then(() => Promise.all(Object.values(panels).map((panel) => panel.refresh()))),
+  new Promise((resolve) => on("run", () => resolve(null)))
+    .then(reframe)
+    .then(() => Promise.allSettled(Object.values(panels).map((panel) => panel.refresh()))),
 );
 
 on(["run", "view"], () => {

@@ -60,6 +60,7 @@ export function planLabels(pen, lines, pixels, avoid, ahead) {
   const inked = pixels.map((points) => scattered(points, box, em / 1.5).map((k) => points[k]));
   const taken = [...avoid, ...inked.flat()];
   return lines.map((line, i) => {
+    if (!line.label) return { anchor: 0, offset: [0, 0] };
     const half = labelSize(pen, textOf(line));
     const others = inked.filter((_, j) => j !== i).flat();
     const spread = scattered(pixels[i], box, 1.5 * em);
@@ -107,7 +108,7 @@ export function drawLabels(pen, lines, plans, avoid, pointOf) {
   const placed = avoid.map((point) => [point, [0.6 * pen.theme.font, 0.5 * pen.theme.font]]);
   for (const [i, line] of lines.entries()) {
     const from = pointOf(i, plans[i].anchor);
-    if (!inside(from, pen.box)) continue;
+    if (!line.label || !inside(from, pen.box)) continue;
     const half = labelSize(pen, textOf(line));
     const [low, high] = [pen.box.top + half[1], pen.box.bottom - half[1]];
     /** @type {Pair} */

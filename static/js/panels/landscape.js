@@ -180,9 +180,6 @@ function stillFits({ plane, x, y }, run, fresh) {
 }
 
 const rememberPlane = rememberLast();
-/** @type {WeakMap<Run, number>} */
-const serials = new WeakMap();
-let runsSeen = 0;
 
 const update = latestWins(async () => {
   const { run, landscape: before } = state;
@@ -191,8 +188,7 @@ const update = latestWins(async () => {
   if (state.adjusting && before?.plane.u.length === count)
     return publish({ ...before, key: run.key });
 
-  if (!serials.has(run)) serials.set(run, ++runsSeen);
-  const inputs = [serials.get(run), run.done, chosenAxes(run)];
+  const inputs = [run.serial, run.done, chosenAxes(run)];
   const plane = /** @type {Plane} */ (await rememberPlane(inputs, () => planeFor(run)));
   if (run !== state.run) return;
   const [x, y] = frameFor(run, plane);
@@ -208,5 +204,8 @@ function publish(landscape) {
   emit("landscape");
 }
 
-on(["run", "done", "settled", "view"], () => update().catch(notifyError));
-on("points", () => state.landscape?.key === state.run?.key || update().catch(notifyError));
+/** Brings the landscape up to date with the run. */
+export const reframe = () => update().catch(notifyError);
+
+on(["run", "done", "settled", "view"], reframe);
+on("points", () => state.landscape?.key === state.run?.key || reframe());

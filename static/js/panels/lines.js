@@ -3,7 +3,7 @@
  * only the segments that are new, however long the path is.
  */
 
-import { number, plotText } from "../core/format.js";
+import { number, plotText, vector } from "../core/format.js";
 import { indexOf, placeOf } from "../core/player.js";
 import { theme } from "../core/theme.js";
 import { arrowhead, between, clipSegment, dot, inside, polyline } from "./ink.js";
@@ -17,7 +17,7 @@ const DOTTED_STEPS = 150;
 /**
  * @typedef {object} Line
  * @property {Path} path
- * @property {string} label
+ * @property {string} label Empty for a line that goes unnamed.
  * @property {string} color
  * @property {number[][]} points [x, y] or [x, y, z], in the plot's units.
  * @property {number[]} [vertexOf] Each trace point's index among the points, where they differ.
@@ -201,15 +201,18 @@ export class Lines {
       const { path, vertexOf } = line;
       const points = line.points.slice(0, Math.floor(reach(line)) + 1);
       const text = points.map(() => "");
-      for (let k = 0; k <= indexOf(path); k++) text[vertexOf?.[k] ?? k] = describe(line, k);
+      // Points that were added between two steps speak for the step that they lead to.
+      for (let k = 0, last = indexOf(path); k <= last; k++) {
+        const [before, at] = vertexOf ? [vertexOf[k - 1] ?? -1, vertexOf[k]] : [k - 1, k];
+        text.fill(describe(line, k), before + 1, at + 1);
+      }
       const [x, y, z] = [0, 1, 2].map((axis) => points.map((point) => point[axis]));
       const solid = line.points[0].length === 3;
       return {
         ...(solid ? { type: "scatter3d", z } : { type: "scatter" }),
         x,
         y,
-        // Points that were added between two steps speak for the step that they lead to.
-        text: text.map((words, k) => words || text.find((later, j) => j > k && later)),
+        text,
         name: plotText(line.label),
         mode: "lines",
         line: { color: line.color, width: widthOf(line) * theme.scale * (solid ? 2 : 1) },
@@ -225,10 +228,9 @@ export class Lines {
  * @param {number} k
  */
 function describe({ path: { label, trace } }, k) {
-  const theta = trace.theta[k].slice(0, 4).map((value) => number(value, 7));
   return [
     `<b>${plotText(label)}</b>, step ${trace.step[k]}`,
-    `θ = (${theta.join(", ")}${trace.theta[k].length > 4 ? ", …" : ""})`,
+    `θ = ${vector(trace.theta[k], 7)}`,
     `J = ${number(trace.cost[k], 7)}`,
     ...(trace.held_out_cost.length ? [`held-out J = ${number(trace.held_out_cost[k], 7)}`] : []),
   ].join("<br>");

@@ -5,12 +5,12 @@
 
 import { ApiError } from "../core/api.js";
 import { fill, h, icon, iconButton, setText } from "../core/dom.js";
-import { latestWins } from "../core/pacing.js";
+import { latestWins, sleep } from "../core/pacing.js";
 import { isResting } from "../core/player.js";
 import { changeView } from "../core/scene.js";
 import { on, state } from "../core/store.js";
 import { theme } from "../core/theme.js";
-import { plotlyReady } from "./plotly.js";
+import { dropSceneLines, plotlyReady } from "./plotly.js";
 import { routePointer } from "./pointer.js";
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
@@ -29,6 +29,7 @@ export const PATHS_ORDER = 50;
  * @typedef {object} Source
  * @property {(run: Run) => Promise<Figure | null>} figure Null leaves the last one up.
  * @property {(run: Run) => Json[]} traces The paths up to the playhead, for Plotly.
+ * @property {(run: Run) => string} summary What the finished picture shows, for a screen reader.
  */
 
 export class Panel {
@@ -59,12 +60,18 @@ export class Panel {
     /** Small controls in the panel's heading. */
     this.tools = h("div", { class: "tools" });
     this.plot = h("div", { class: "plot", "aria-hidden": "true" });
-    this.canvas = h("canvas", { class: "ink", role: "img", "aria-labelledby": `title-${id}` });
+    this.summary = h("p", { id: `summary-${id}`, hidden: true });
+    this.canvas = h("canvas", {
+      class: "ink",
+      role: "img",
+      "aria-labelledby": this.title.id,
+      "aria-describedby": this.summary.id,
+    });
     this.message = h("p", { class: "panel-message" });
     this.body = h("div", { class: "panel-body" }, this.plot, this.canvas, this.message);
     const head = h("div", { class: "panel-head" }, this.title, this.hint, this.tools);
     head.append(this.#enlargeButton());
-    this.element = h("div", { class: "panel", id: `panel-${id}` }, head, this.body);
+    this.element = h("div", { class: "panel", id: `panel-${id}` }, head, this.body, this.summary);
     this.addPointer = routePointer(this);
 
     new ResizeObserver(() => this.refresh()).observe(this.body);
@@ -152,19 +159,16 @@ export class Panel {
     return this.figure !== null && ((this.figure.key ?? run.key) === run.key || state.adjusting);
   }
 
-  /** The paths up to the playhead as Plotly traces. */
-  pathTraces() {
-    return state.run && this.suits(state.run) ? this.#source.traces(state.run) : [];
-  }
-
   /** Brings the backdrop up to date. It does no drawing if nothing has changed. */
   refresh = latestWins(async () => {
-    if (!state.run) return;
+    const { run } = state;
+    if (!run) return;
     [this.width, this.height] = [this.body.clientWidth, this.body.clientHeight];
     if (!this.width || !this.height) return;
     try {
-      const [figure] = await Promise.all([this.#source.figure(state.run), plotlyReady]);
+      const figure = await this.#source.figure(run);
       if (figure) await this.#show(figure);
+      setText(this.summary, run.done && this.suits(run) ? this.#source.summary(run) : "");
       setText(this.message, "");
     } catch (error) {
       setText(this.message, /** @type {Error} */ (error).message);
@@ -174,23 +178,27 @@ export class Panel {
 
   /** @param {Figure} figure */
   async #show(figure) {
-    const stamp = JSON.stringify([figure.stamp, figure.key, this.width, this.height, theme]);
+    const { width, height } = this;
+    const stamp = JSON.stringify([figure.stamp, figure.key, width, height, theme]);
     const changed = stamp !== this.#drawn.stamp;
+    const wantsPaths = () => this.#wantsPaths && isResting();
+    if (!changed && wantsPaths() === this.#drawn.withPaths) return;
+    await plotlyReady;
+    // Plotly holds up the page as it draws, so requests, input and a pending resize go first.
+    await sleep(0);
+    if (width !== this.body.clientWidth || height !== this.body.clientHeight) {
+      return void this.refresh();
+    }
     if (changed || !this.figure) {
       this.figure = figure;
       figure.onShown?.();
     }
-    const withPaths = this.#wantsPaths && isResting();
-    if (!changed && withPaths === this.#drawn.withPaths) return;
-    const { traces, layout, mapping } = this.figure;
-    Object.assign(layout, { width: this.width, height: this.height }, baseLayout());
+    const [{ run }, { traces, layout, mapping }] = [state, this.figure];
+    const withPaths = wantsPaths();
+    const paths = withPaths && run && this.suits(run) ? this.#source.traces(run) : [];
+    Object.assign(layout, { width, height }, baseLayout());
     this.#drawn = { stamp, withPaths };
-    await Plotly.react(
-      this.plot,
-      traces.concat(withPaths ? this.pathTraces() : []),
-      layout,
-      CONFIG,
-    );
+    await Plotly.react(this.plot, traces.concat(paths), layout, CONFIG);
     if (changed) this.mapping = mapping();
     this.element.classList.toggle("resting", this.resting);
     this.paintNow();
@@ -200,11 +208,10 @@ export class Panel {
   #wake() {
     this.repaint();
     if (!this.#wantsPaths) return;
-    this.#wantsPaths = false;
-    this.element.classList.remove("resting");
     // Flat panels keep their traces unseen. In 3D they show, and have to be taken down.
-    if (this.figure?.layout.scene) this.refresh();
-    else this.#drawn.withPaths = false;
+    if (this.#drawn.withPaths && this.figure?.layout.scene) dropSceneLines(this.plot);
+    this.#wantsPaths = this.#drawn.withPaths = false;
+    this.element.classList.remove("resting");
   }
 
   #enlargeButton() {

@@ -71,6 +71,19 @@ export function savedEye(plot) {
   return sceneOf(plot).getCamera().eye;
 }
 
+/**
+ * Takes the lines out of a 3D scene. Asked to do it, Plotly would build the surface again too.
+ * @param {HTMLElement} plot
+ */
+export function dropSceneLines(plot) {
+  const { traces } = sceneOf(plot);
+  for (const [id, trace] of Object.entries(traces)) {
+    if (trace.data.type !== "scatter3d") continue;
+    trace.dispose();
+    delete traces[id];
+  }
+}
+
 const watched = new WeakSet();
 
 /**

@@ -36,7 +36,7 @@ export function routePointer(panel) {
 
   /** @param {PointerEvent} event */
   function press(event) {
-    if (!panel.mapping?.toData) return;
+    if (!panel.mapping?.toData || !event.isPrimary) return;
     const spot = locate(event);
     const handler = spot.inside && handlers.findLast(({ down }) => down(spot));
     if (!handler) return;
@@ -45,9 +45,13 @@ export function routePointer(panel) {
     panel.body.setPointerCapture(event.pointerId);
     const gesture = new AbortController();
     const { signal } = gesture;
-    panel.body.addEventListener(MOVE, (next) => handler.move?.(locate(next)), { signal });
+    // A second finger, or a resting palm, neither moves the gesture nor ends it.
+    const follow = (/** @type {PointerEvent} */ next) =>
+      next.isPrimary && handler.move?.(locate(next));
+    panel.body.addEventListener(MOVE, follow, { signal });
     for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
       const release = (/** @type {PointerEvent} */ last) => {
+        if (!last.isPrimary) return;
         gesture.abort();
         handler.up?.(locate(last));
       };

@@ -32,12 +32,17 @@ export async function predictor({ experiment, problem }, x, onArrival) {
   const squash =
     problem.task === "classes" ? (/** @type {number} */ z) => 1 / (1 + Math.exp(-z)) : Number;
   return (run) =>
-    run.paths
-      .map(thetaOf)
-      .map(
-        (theta) =>
-          theta && basis.map((row) => squash(row.reduce((sum, b, j) => sum + b * theta[j], 0))),
-      );
+    run.paths.map(thetaOf).map((theta) => theta && basis.map((row) => squash(dot(row, theta))));
+}
+
+/**
+ * @param {number[]} a
+ * @param {number[]} b
+ */
+function dot(a, b) {
+  let sum = 0;
+  for (let j = 0; j < a.length; j++) sum += a[j] * b[j];
+  return sum;
 }
 
 /**

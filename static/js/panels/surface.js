@@ -1,23 +1,27 @@
 /** The cost surface in 3D, with the paths lying on it. */
 
-import { number, plotText } from "../core/format.js";
+import { clamp, number, plotText } from "../core/format.js";
+import { arrowWay } from "../core/keys.js";
 import { debounce } from "../core/pacing.js";
 import { startOf } from "../core/run.js";
 import { changeView } from "../core/scene.js";
 import { state } from "../core/store.js";
 import { theme } from "../core/theme.js";
+import { extent } from "./axes.js";
 import { contours } from "./contours.js";
 import { drape } from "./drape.js";
 import { drawLandmarks, gridFetcher, heightAt, landmarkPixels } from "./grid.js";
 import { isToScale, project } from "./landscape.js";
 import { Lines } from "./lines.js";
 import { PATHS_ORDER, Panel } from "./panel.js";
-import { cameraMapping, onSceneRender, plotlyReady, savedEye } from "./plotly.js";
-import { fitBox, openingEye } from "./viewpoint.js";
+import { cameraMapping, onSceneRender, savedEye } from "./plotly.js";
+import { fitBox, openingEye, tidyEye } from "./viewpoint.js";
 
 /** Paths float this share of the height above the surface, or it would cut through them. */
 const LIFT = 0.012;
 const RINGS = 16;
+/** How far an arrow key turns the surface. */
+const TURN = Math.PI / 12;
 const fetchGrid = gridFetcher();
 
 /** @type {{ landscape: Landscape, grid: import("./grid.js").Relief }} */
@@ -25,7 +29,11 @@ let shown;
 /** The camera is set again only when the view's eye is not where the hand left it. */
 const camera = { eye: "", moves: 0, listening: false, turned: false };
 
-export const surface = new Panel("surface", { figure, traces: (run) => lines.traces(run) });
+export const surface = new Panel("surface", {
+  figure,
+  summary,
+  traces: (run) => lines.traces(run),
+});
 
 /**
  * The height at which a cost is drawn.
@@ -146,9 +154,17 @@ async function figure(run) {
   };
 }
 
+function summary() {
+  const { landscape, grid } = shown;
+  const [low, high] = extent(grid.z.flat()).map((z) => number(z, 3));
+  const [across, up] = [landscape.x, landscape.y].map(
+    ([from, to], i) => `${landscape.plane.labels[i]} from ${number(from, 3)} to ${number(to, 3)}`,
+  );
+  return `J ranges from about ${low} to ${high}, over ${across} and ${up}. The arrow keys turn it.`;
+}
+
 /** The first 3D scene is slow to set up, so the contours get on screen before it. */
 async function afterFlatPanels() {
-  await plotlyReady;
   await contours.refresh();
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 }
@@ -206,19 +222,27 @@ function onLetGo(change) {
 }
 
 const afterTurning = debounce(0.2, () => {
-  if (camera.turned) rememberEye(savedEye(surface.plot));
-  camera.turned = false;
+  if (!camera.turned) return;
+  const eye = tidyEye(savedEye(surface.plot));
+  Object.assign(camera, { turned: false, eye: JSON.stringify(eye) });
+  changeView({ eye });
 });
 
-/** @param {{ x: number, y: number, z: number }} turned */
-function rememberEye(turned) {
-  // From straight above, an eye would not say which way the surface is turned.
-  const [angle, away] = [Math.atan2(turned.y, turned.x), Math.hypot(turned.x, turned.y)];
-  const around = [Math.cos(angle), Math.sin(angle)].map((part) => part * Math.max(away, 0.03));
-  const [x, y, z] = [...around, turned.z].map((value) => Number(value.toFixed(3)));
-  camera.eye = JSON.stringify({ x, y, z });
-  changeView({ eye: { x, y, z } });
-}
+surface.canvas.tabIndex = 0;
+surface.canvas.addEventListener("keydown", (event) => {
+  const way = arrowWay(event);
+  if (!way || !surface.mapping) return;
+  event.preventDefault();
+  const { x, y, z } = state.scene.view.eye ?? savedEye(surface.plot);
+  const around = Math.atan2(y, x) - TURN * way[0];
+  const above = clamp(Math.atan2(z, Math.hypot(x, y)) + TURN * way[1], 0, Math.PI / 2);
+  const [level, height] = [Math.cos(above), Math.sin(above)].map(
+    (part) => part * Math.hypot(x, y, z),
+  );
+  changeView({
+    eye: tidyEye({ x: level * Math.cos(around), y: level * Math.sin(around), z: height }),
+  });
+});
 
 surface.addLayer((pen) => {
   // At rest Plotly draws the paths, and what it hides behind hills shows through only faintly.

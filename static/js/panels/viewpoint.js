@@ -20,6 +20,18 @@ export function openingEye([a, b], steep) {
 }
 
 /**
+ * An eye as a link keeps it. From straight above, it would not say which way the surface is turned.
+ * @param {Vector} eye
+ * @returns {Vector}
+ */
+export function tidyEye(eye) {
+  const [angle, away] = [Math.atan2(eye.y, eye.x), Math.hypot(eye.x, eye.y)];
+  const around = [Math.cos(angle), Math.sin(angle)].map((part) => part * Math.max(away, 0.03));
+  const [x, y, z] = [...around, eye.z].map((value) => Number(value.toFixed(3)));
+  return { x, y, z };
+}
+
+/**
  * Scales a box, and aims the camera, so that the box and its labels fill a panel.
  * @param {Vector} shape The box's sides, in proportion.
  * @param {Vector} eye

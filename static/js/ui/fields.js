@@ -96,6 +96,11 @@ export function toggleField(field) {
 function textBox(props, enter) {
   let typing = false;
   const input = h("input", { type: "text", autocomplete: "off", spellcheck: "false", ...props });
+  const show = (/** @type {string} */ text) => {
+    if (typing) return;
+    input.value = text;
+    input.setCustomValidity("");
+  };
   input.addEventListener("input", () => {
     typing = true;
     input.setCustomValidity("");
@@ -104,9 +109,10 @@ function textBox(props, enter) {
     typing = false;
     enter(input.value.trim(), input);
   });
-  const show = (/** @type {string} */ text) => {
-    if (!typing) input.value = text;
-  };
+  // Typing that was taken back ends without a "change".
+  input.addEventListener("blur", () => {
+    typing = false;
+  });
   return { input, show };
 }
 
@@ -173,14 +179,17 @@ export function rangeInput(props, set) {
 export function sliderField(field) {
   const { min, max, step, log, format = String } = field;
   const place = log ? Math.log10 : Number;
+  const valueAt = (/** @type {number} */ position) => (log ? rounded(10 ** position) : position);
   const output = h("b", { "aria-hidden": "true" });
   const { input, show } = rangeInput({ min: place(min), max: place(max), step }, (position) => {
-    const value = log ? rounded(10 ** position) : position;
-    setText(output, format(value));
-    field.set(value);
+    setText(output, format(valueAt(position)));
+    field.set(valueAt(position));
   });
   return row(field, "slider", [output, input], () => {
-    setText(output, format(field.get()));
-    show(place(field.get()), format(field.get()));
+    const text = format(field.get());
+    setText(output, text);
+    // Where several places round to one value, an arrow key must not be put back on the first.
+    const stays = text === format(valueAt(input.valueAsNumber));
+    show(stays ? input.valueAsNumber : place(field.get()), text);
   });
 }
