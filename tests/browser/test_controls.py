@@ -36,8 +36,11 @@ def test_a_refused_change_leaves_the_scene_alone(lab):
 
 def test_the_rate_slider_changes_only_its_own_path(lab):
     before = lab.rest().read("state.run.paths")
+    box = lab.page.get_by_role("textbox", name="Learning rate").last
+    for key in ["End", "5", "Backspace"]:  # Typing that is taken back must not freeze the box.
+        box.press(key)
     lab.page.get_by_role("slider", name="Learning rate of SGD").press("ArrowRight")
-    lab.until("state.run.experiment.optimizers[1].learning_rate > 0.08")
+    expect(box).to_have_value("0.089")
     after = lab.rest().read("state.run.paths")
     assert after[0] == before[0]
     assert after[1]["trace"]["theta"][1] != before[1]["trace"]["theta"][1]
@@ -48,10 +51,29 @@ def test_up_to_six_optimizers(lab):
         lab.button("Add optimizer").click()
         expect(lab.page.locator(".card")).to_have_count(count)
     expect(lab.page.locator("#add-optimizer")).to_be_hidden()
+    expect(lab.button("Settings of Mini-batch 4")).to_be_focused()
+    lab.rest()
+    spilled = """[...document.querySelectorAll(".statistics")].map((row) =>
+      row.scrollWidth - row.clientWidth)"""
+    assert lab.read(spilled) == [0] * 6
     lab.button("Settings of Batch").click()
     lab.button("Remove this optimizer").click()
     expect(lab.page.locator(".card-head > h2").first).to_have_text("SGD")
     expect(lab.page.locator(".card")).to_have_count(5)
+    expect(lab.button("Add optimizer")).to_be_focused()
+
+
+def test_a_name_follows_the_batch_size_and_arrow_keys_leave_the_fewest_rows(visit):
+    scene = {"experiment": {"data": {"rows": 20}, "optimizers": [{"batch_size": 10}]}}
+    lab = visit(scene, webgl=False)
+    lab.button("Settings of Mini-batch 10").click()
+    enter(lab, "Examples per step", "1")
+    expect(lab.page.locator(".card-head > h2")).to_have_text("SGD")
+    lab.button("Data").click()
+    for key in ["Home", *["ArrowRight"] * 6]:
+        lab.page.get_by_role("slider", name="Size").press(key)
+        lab.until("!state.waiting")
+    expect(lab.page.locator("#slot-data .value")).to_have_text("Noisy line, 2 rows")
 
 
 def test_rules_and_schedules_come_with_their_formulas(lab):

@@ -92,12 +92,33 @@ def test_fits_a_laptop_and_passes_axe(visit, scheme):
         lab.page.keyboard.press("Escape")
 
 
-def test_a_phone_scrolls_only_downwards_and_keeps_play_in_reach(visit):
+def test_a_phone_has_the_paths_a_slider_and_play_in_view_and_works_by_touch(visit):
     lab = visit(
         viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True, webgl=False
     ).rest()
     assert lab.read("document.documentElement.scrollWidth") == 390
     expect(lab.page.locator("#play")).to_be_in_viewport(ratio=1)
     expect(lab.page.locator("#panel-contours")).to_be_in_viewport(ratio=1)
+    slider = lab.page.get_by_role("slider", name="Learning rate of Batch")
+    assert slider.bounding_box()["y"] + 24 < lab.page.locator("#transport").bounding_box()["y"]
+
+    lab.page.touchscreen.tap(*lab.pixel("contours", *lab.read("state.run.paths[0].trace.theta[2]")))
+    expect(lab.page.locator("#panel-contours .hoverlayer")).to_contain_text("step 2")
+
+    # One finger drags the start, and a second that comes and goes changes nothing.
+    screen = lab.page.context.new_cdp_session(lab.page)
+    start, palm, goal = (lab.pixel("contours", *at) for at in [(-2.6, -0.9), (2, 3), (2, 0)])
+    for event, fingers in [
+        ("touchStart", {0: start}),
+        ("touchStart", {0: start, 1: palm}),
+        ("touchEnd", {1: palm}),
+        ("touchMove", {0: goal}),
+        ("touchEnd", {}),
+    ]:
+        points = [{"id": finger, "x": x, "y": y} for finger, (x, y) in fingers.items()]
+        screen.send("Input.dispatchTouchEvent", {"type": event, "touchPoints": points})
+    lab.until("!state.adjusting")
+    assert lab.rest().read("state.run.experiment.start") == pytest.approx([2, 0], abs=0.05)
+
     lab.button("Model").tap()
     expect(lab.button("Rosenbrock")).to_be_in_viewport(ratio=1)
