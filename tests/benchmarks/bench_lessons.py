@@ -6,25 +6,13 @@ import tempfile
 from playwright.sync_api import sync_playwright
 
 from app.classroom.lessons.shelf import shelf
+from tests.benchmarks.bench_page import REDRAW
 from tests.benchmarks.harness import report
 from tests.browser.lab import Lab, launch
 from tests.servers import serving
 
-# Ends with the frame on which the last of the visible panels has drawn the new run.
-NEXT_LESSON = """new Promise((resolve) => {
-  const [began, before, drawn] = [performance.now(), state.run, new Set()];
-  const visible = () => Object.values(panels).filter((panel) => panel.body.clientWidth);
-  const removers = Object.values(panels).map((panel) => panel.addLayer(({ run }) => {
-    if (run === before) return;
-    panel.refresh().then(() => {
-      if (state.landscape?.key === run.key) drawn.add(panel);
-      if (!visible().every((one) => drawn.has(one))) return;
-      requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - began)));
-      for (const remove of removers.splice(0)) remove();
-    });
-  }));
-  document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "PageDown", bubbles: true }));
-})"""
+NEXT_LESSON = f"""{REDRAW}(() => document.body.dispatchEvent(
+  new KeyboardEvent("keydown", {{ key: "PageDown", bubbles: true }})))"""
 
 
 def main():

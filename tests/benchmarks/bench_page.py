@@ -19,6 +19,30 @@ LONG_PATHS = {
         {"label": "SGD", "batch_size": 1, "learning_rate": 0.08, "steps": POINTS},
     ],
 }
+LAPTOP = {"viewport": {"width": 1280, "height": 720}}
+PHONE = {"viewport": {"width": 390, "height": 844}, "device_scale_factor": 3, "is_mobile": True}
+
+
+def scene(model=None, rules=("gradient", "adam"), **data):
+    optimizers = [{"batch_size": 7, "steps": 3_000, "rule": {"kind": rule}} for rule in rules]
+    return {"data": {"kind": "synthetic", **data}, "model": model or {}, "optimizers": optimizers}
+
+
+SIX = ("gradient", "momentum", "nesterov", "adagrad", "rmsprop", "adam")
+SCENES = {
+    "Degree 9": scene({"kind": "linear", "degree": 9}, shape="wave"),
+    "Logistic, degree 5": scene({"kind": "logistic", "degree": 5}, shape="moons"),
+    "Network": scene({"kind": "network", "hidden": [8, 6]}, shape="spiral"),
+    "Formula": scene({"kind": "formula", "expression": "t0*sin(t1*x)+t2"}, shape="wave"),
+    "Surface": {"model": {"kind": "surface", "name": "himmelblau"}},
+    "Six optimizers": scene(rules=SIX),
+    "50 features": scene(features=50, rows=1_000),
+    "200 features": scene(features=200, rows=1_000),
+    "50,000 rows": scene(rows=50_000),
+    "A million rows": scene(rows=1_000_000),
+    "20 million rows, streamed": scene(rows=20_000_000),
+    "Phone": scene(),
+}
 
 # The start's grip is shown by the same layer pass that first draws the paths on the contours.
 NOTE_FIRST_PATHS = """new MutationObserver((_, observer) => {
@@ -27,33 +51,68 @@ NOTE_FIRST_PATHS = """new MutationObserver((_, observer) => {
   requestAnimationFrame(() => { window.firstPaths = performance.now(); });
 }).observe(document, { subtree: true, attributeFilter: ["hidden"] });"""
 
-# Plays the whole run, and counts the frames on which the slowest panel drew.
-PLAYBACK = """new Promise((resolve) => {
-  const paints = Object.values(panels).map(() => 0);
-  Object.values(panels).forEach((panel, i) => panel.addLayer(() => paints[i]++));
+# Plays the run, or so many seconds of it, and counts the frames on which the slowest panel drew.
+PLAYBACK = """(async (seconds) => {
+  const shown = Object.values(panels).filter((panel) => panel.body.clientWidth);
+  const paints = shown.map(() => 0);
+  shown.forEach((panel, i) => panel.addLayer(() => paints[i]++));
   player.cue("start");
+  if (seconds < Infinity) changeView({ speed: 4 });
   player.play();
   const began = performance.now();
-  on("playhead", () => {
-    if (!player.isPlaying()) resolve(Math.min(...paints) / ((performance.now() - began) / 1000));
-  });
+  const elapsed = () => (performance.now() - began) / 1000;
+  while (player.isPlaying() && elapsed() < seconds) await new Promise(requestAnimationFrame);
+  player.pause();
+  return Math.min(...paints) / elapsed();
 })"""
 
-# The usual way: add a point to each of Plotly's own traces on each frame, from the run's middle.
-EXTEND_TRACES = """(async () => {
-  const plots = [panels.surface, panels.contours, panels.cost].map(({ plot }) => plot);
+# The usual way: add a point to each of Plotly's own traces on each frame.
+EXTEND_TRACES = """(async (seconds) => {
+  const shown = [panels.surface, panels.contours, panels.cost].filter((panel) => panel.resting);
   const began = performance.now();
   let frames = 0;
-  for (; performance.now() - began < 5000; frames++) {
-    for (const plot of plots) {
-      const traces = plot.data.slice(-2);
+  for (; performance.now() - began < 1000 * seconds; frames++) {
+    for (const { plot, figure } of shown) {
+      const traces = plot.data.slice(figure.traces.length);
       const axes = traces[0].z ? ["x", "y", "z"] : ["x", "y"];
-      const next = axes.map((axis) => [axis, traces.map((trace) => [trace[axis][frames + 99]])]);
-      await Plotly.extendTraces(plot, Object.fromEntries(next), [-2, -1]);
+      const next = axes.map((axis) => [axis, traces.map((trace) => [trace[axis][frames + 9]])]);
+      const indices = traces.map((_, i) => i - traces.length);
+      await Plotly.extendTraces(plot, Object.fromEntries(next), indices);
     }
     await new Promise(requestAnimationFrame);
   }
   return frames / ((performance.now() - began) / 1000);
+})"""
+
+# From an action to the end of the frame on which every visible panel shows the run it asked for.
+REDRAW = """(async (act) => {
+  const [began, before, drawn] = [performance.now(), state.run, new Map()];
+  const all = Object.values(panels);
+  const removers = all.map((panel) => panel.addLayer(({ run }) => drawn.set(panel, run)));
+  const isShown = (panel) => !panel.body.clientWidth || drawn.get(panel) === state.run;
+  act();
+  while (state.run === before || state.landscape?.key !== state.run.key || !all.every(isShown)) {
+    await new Promise(requestAnimationFrame);
+  }
+  await Promise.all(all.map((panel) => panel.refresh()));
+  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  const delay = performance.now() - began;
+  for (const remove of removers) remove();
+  return delay;
+})"""
+NEW_RATE = """() => changeExperiment(({ optimizers: [first] }) => {
+  first.learning_rate = 0.9 * state.run.experiment.optimizers[0].learning_rate;
+})"""
+
+# The usual way: give Plotly new paths. The run itself is left out, so this flatters Plotly.
+REACT = """(async () => {
+  const began = performance.now();
+  for (const { plot, figure, resting } of Object.values(panels)) {
+    const anew = (trace, i) => (i < figure.traces.length ? trace : { ...trace, y: [...trace.y] });
+    if (resting) await Plotly.react(plot, plot.data.map(anew), plot.layout);
+  }
+  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  return performance.now() - began;
 })()"""
 
 # From each move of the pointer to the end of the frame that shows the run it asked for.
@@ -99,6 +158,16 @@ def reruns(lab, count=200):
     return lab.read("lost"), sizes
 
 
+def time_scene(name, lab):
+    delays = [lab.rest().read(f"{REDRAW}({NEW_RATE})") for _ in range(3)]
+    ours = lab.rest().read(f"{PLAYBACK}(3)")
+    plain_delay = lab.rest().read(REACT)
+    note = f"Plotly.react alone: {plain_delay:.0f}"
+    report(f"{name}: from a new rate to its paths", statistics.median(delays), "ms", note=note)
+    note = f"extendTraces: {lab.read(f'{EXTEND_TRACES}(2)'):.1f}"
+    report(f"{name}: playback", ours, "frames/s", at_least=30, note=note)
+
+
 def main():
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -107,11 +176,10 @@ def main():
     ):
         browser = launch(playwright)
 
-        def fresh_tab(suffix="", motion="reduce"):
+        def fresh_tab(suffix="", motion="reduce", device=LAPTOP):
             for context in browser.contexts:
                 context.close()
-            size = {"width": 1280, "height": 720}
-            context = browser.new_context(viewport=size, reduced_motion=motion)
+            context = browser.new_context(reduced_motion=motion, **device)
             context.add_init_script(NOTE_FIRST_PATHS)
             lab = Lab(context, server.url).open(suffix)
             lab.until("window.firstPaths")
@@ -126,10 +194,10 @@ def main():
         report("From a drag to the redrawn paths, p95", delay, "ms", at_most=50)
 
         lab = fresh_tab(link({"experiment": LONG_PATHS})).rest()
-        ours = lab.read(PLAYBACK)
+        ours = lab.read(f"{PLAYBACK}(Infinity)")
         report("Playback, four panels, 5,000 points a path", ours, "frames/s", at_least=55)
         lab.read(f"player.seek({POINTS // 2})")
-        plain = lab.rest().read(EXTEND_TRACES)
+        plain = lab.rest().read(f"{EXTEND_TRACES}(5)")
         note = f"extendTraces on three of the panels gave {plain:.1f} frames/s"
         report("Playback against plain extendTraces", ours / plain, "×", at_least=5, note=note)
 
@@ -137,3 +205,7 @@ def main():
         report("200 reruns in one tab: lost WebGL contexts", lost, "", at_most=0)
         note = f"at {whole:.0f} MB"
         report("200 reruns in one tab: growth over the last 100", whole - half, "MB", None, 5, note)
+
+        for name, experiment in SCENES.items():
+            device = PHONE if name == "Phone" else LAPTOP
+            time_scene(name, fresh_tab(link({"experiment": experiment}), device=device))

@@ -9,7 +9,14 @@ from urllib.parse import urlsplit
 
 PATIENCE_MS = 90_000
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+# Each new window would spend a second of processor time on its address bar's hidden pop-ups. The
+# flag replaces Playwright's own list, so the features that reach for the network are named again.
+UNWANTED = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,AimEnabled,HttpsUpgrades,LensOverlay,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch"
+)
 FLAGS = [
+    f"--disable-features={UNWANTED}",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-quic",
