@@ -1,9 +1,11 @@
-"""Large data: a 100 MB upload, and one pass over 300 million rows. Needs 5 GB of free disk."""
+"""Odd tables, a 100 MB upload, and one pass over 300 million rows. Needs 5 GB of free disk."""
 
+import csv
 import itertools
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -16,6 +18,7 @@ import pandas as pd
 import psutil
 import pyarrow as pa
 import pyarrow.csv
+from playwright.sync_api import sync_playwright
 from sklearn.linear_model import SGDRegressor
 from websockets.sync.client import connect
 
@@ -23,7 +26,8 @@ from app import limits
 from app.data.source import TILES_PER_BLOCK
 from app.data.tables import TableStore
 from app.settings import Settings
-from tests.benchmarks.harness import report
+from tests.benchmarks.harness import report, seconds
+from tests.browser.lab import Lab, launch
 from tests.servers import COMMAND, serving
 
 ROWS = limits.ROWS
@@ -31,10 +35,18 @@ CSV_ROWS = 5_400_000  # 100 MB.
 ONE_PASS = {"batch_size": 1, "epochs": 1}
 SMALL = {"optimizers": [{"batch_size": "all", "steps": 600}, {"batch_size": 1, "steps": 600}]}
 SEEDS = itertools.count()
+# What a user of pandas would write. Here it is run both in this process and as a script.
+THEIRS = """
+import pandas as pd
+from sklearn.linear_model import SGDRegressor
+frame = pd.{read}({path!r}, **{options})[["c0", "y"]].dropna()
+SGDRegressor(random_state=0).fit((frame[["c0"]] - frame.c0.mean()) / frame.c0.std(), frame.y)
+"""
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
+        odd_tables(Path(folder))
         uploads(Path(folder))
         large_runs(Path(folder))
 
@@ -74,6 +86,85 @@ def timed_run(server, data, optimizer=ONE_PASS):
         first = time.perf_counter() - began
         path = wait_for(socket, is_done)["paths"][0]
         return first, time.perf_counter() - began, path
+
+
+def numbers(rows, width):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(50, 20, (rows, width))).add_prefix("c")
+    return frame.assign(y=2 * frame.c0 + rng.normal(0, 5, rows)).round(4)
+
+
+def odd_files(folder):
+    """Yields each file's title and path, and the code that reads and fits it with pandas."""
+    rng, long, short = np.random.default_rng(0), numbers(300_000, 7), numbers(60_000, 2)
+    ids = pd.Series(rng.integers(10**7, size=len(short)))
+    texts = [ids.mod(5).map("kind {}".format), ids.map("user{}@example.org".format)]
+    wordy = short.assign(**{f"t{at}": texts[at % 2] for at in range(20)})
+    times = pd.to_datetime(rng.integers(10**9, size=len(long)), unit="s", utc=True)
+    typed = long.assign(at=times, flag=long.c1 > 50, kind=pd.cut(long.c2, 5).astype(str))
+    european = {"sep": ";", "decimal": ","}
+    files = [
+        ("30 rows", "csv", numbers(30, 1), {}),
+        ("250 columns", "csv", numbers(10_000, 249), {}),
+        ("1,900 columns", "csv", numbers(1_000, 1_899), {}),
+        ("20 columns of text", "csv", wordy, {}),
+        ("quoted", "csv", long, {"quoting": csv.QUOTE_ALL}),
+        ("decimal commas", "csv", long, european),
+        ("3% NA", "csv", long.mask(rng.random(long.shape) < 0.03), {"na_rep": "NA"}),
+        ("workbook", "excel", numbers(50_000, 9), {}),
+        ("Parquet with times", "parquet", typed, {}),
+    ]
+    for at, (title, kind, frame, saving) in enumerate(files):
+        path = folder / f"odd{at}.{kind.replace('excel', 'xlsx')}"
+        getattr(frame, f"to_{kind}")(path, index=False, **saving)
+        options = european if saving is european else {}
+        yield title, path, THEIRS.format(read=f"read_{kind}", path=str(path), options=options)
+
+
+def odd_tables(folder):
+    """From a file to a fit by one feature, through each interface, against pandas and SGD."""
+
+    def through_rest(path):
+        with path.open("rb") as file:
+            id = web.post("/api/tables", files={"file": file}).json()["id"]
+        data = {"kind": "table", "id": id, "x": ["c0"], "y": "y"}
+        optimizers = [{"batch_size": 1, "epochs": 6}]  # The fewest that SGDRegressor takes.
+        web.post("/api/runs", json={"data": data, "optimizers": optimizers}).raise_for_status()
+
+    def to_preview(path):
+        lab.page.locator("#slot-data .menu-button").click()
+        with lab.page.expect_file_chooser() as chooser:
+            lab.button("Choose a file").click()
+        began = time.perf_counter()
+        chooser.value.set_files(path)
+        lab.page.locator("dialog .primary:focus").wait_for()
+        taken = time.perf_counter() - began
+        lab.page.keyboard.press("Escape")
+        return taken
+
+    def program(*command):
+        settings = os.environ | {"DESCENT_LAB_DATA_DIR": str(folder / "imported")}
+        return seconds(
+            lambda: subprocess.run(command, env=settings, capture_output=True, check=True), 2
+        )
+
+    def compare(title, path, code):
+        ours, theirs = seconds(lambda: through_rest(path)), seconds(lambda: exec(code, {}), 2)
+        report(f"{title}: REST", theirs / ours, "×", at_least=2, note=f"{ours:.3f} s")
+        theirs = program(sys.executable, "-c", code)
+        ours = program(COMMAND, "run", path, "--x", "c0", "--y", "y")
+        report(f"{title}: descent-lab run", theirs / ours, "×", at_least=2, note=f"{ours:.2f} s")
+        report(f"{title}: descent-lab import", program(COMMAND, "import", path), "s")
+        report(f"{title}: the page's preview", to_preview(path), "s")
+
+    with (
+        serving(data_dir=folder / "odd") as server,
+        httpx.Client(base_url=server.url, timeout=300) as web,
+        sync_playwright() as playwright,
+    ):
+        lab = Lab(launch(playwright).new_context(reduced_motion="reduce"), server.url).open().rest()
+        for file in odd_files(folder):
+            compare(*file)
 
 
 def uploads(folder):

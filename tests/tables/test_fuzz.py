@@ -15,8 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from app.data.tables import cells
-from app.data.tables.bulk import read_columns
+from app.data.tables import bulk, cells
 from app.errors import Refusal
 
 SEEDS = range(max(1, int(os.environ.get("FUZZ_EXAMPLES", 8)) // 2))
@@ -55,13 +54,14 @@ PIECES = [*"0011223456789..,,-+eE \t\"'$€%()−５/:", "000", "kg", "m²", "R$
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_cells_read_in_bulk_are_the_cells_read_one_by_one(seed):
+def test_cells_read_in_bulk_are_the_cells_read_one_by_one(seed, monkeypatch):
+    monkeypatch.setattr(bulk, "INTERPRETED_BYTES", seed % 2 * 10**9)
     rng = random.Random(seed)
     texts = ["".join(rng.choices(PIECES, k=rng.randint(0, 7))) for _ in range(5000)]
     # In a cell, `7,` is seven. To the layout, which reads one by one, it is an item of a list.
     texts = [text for text in texts if not re.search(r"\d,(\D|$)", text)]
     column = pa.array(texts)
-    for read in read_columns([column, column.dictionary_encode(), column]):
+    for read in bulk.read_columns([column, column.dictionary_encode(), column]):
         for row, text in enumerate(texts):
             number = cells.read_number(text)
             if number and abs(number.value) <= 1e50:

@@ -5,8 +5,9 @@ once for each spelling, or for each shape of number.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -30,12 +31,12 @@ from app.data.tables.cells import (
     tidy,
 )
 from app.engine.arrays import Floats, Ints
-from app.engine.compiling import kernel
 
-Bytes = NDArray[np.uint8]
+Buffer = NDArray[Any] | memoryview
 Flags = NDArray[np.uint16]
 Places = NDArray[np.int32]
 
+INTERPRETED_BYTES = 1 << 15  # Python gets through this much long before Numba would have started.
 _SIGNS = "[^A-Za-z0-9]*"
 _LIKE_A_NUMBER = (
     rf"^{_SIGNS}{CURRENCY}?{_SIGNS}\p{{Nd}}[^A-Za-z/:-]*([eE][-+−]?\p{{Nd}}+)?"
@@ -125,14 +126,23 @@ def _read_plain(raw: pa.Array) -> Cells:
     digits, ends = np.empty_like(text), np.zeros_like(starts)
     flags = np.zeros(size, np.uint16)
     text.flags.writeable = starts.flags.writeable = False  # Or each kind would compile anew.
-    _pick_plain(text, starts, digits, ends, flags)
+    if len(text) < INTERPRETED_BYTES:
+        _pick_plain(text.data, starts.data, digits.data, ends.data, flags.data)
+    else:
+        _compiled()(text, starts, digits, ends, flags)
     found = np.packbits(ends[1:] > ends[:-1], bitorder="little")
     plain = pa.Array.from_buffers(pa.string(), size, [*map(pa.py_buffer, (found, ends, digits))])
     return Cells(raw, _bounded(plain.cast(pa.float64())), flags)
 
 
-@kernel
-def _pick_plain(text: Bytes, starts: Places, digits: Bytes, ends: Places, flags: Flags) -> None:
+@cache
+def _compiled() -> Callable[..., None]:
+    from app.engine.compiling import kernel
+
+    return kernel(_pick_plain)
+
+
+def _pick_plain(text: Buffer, starts: Buffer, digits: Buffer, ends: Buffer, flags: Buffer) -> None:
     """Copy each cell that is a plain number to `digits`, bare and with a point as its mark."""
     size = 0
     for cell in range(len(flags)):
@@ -140,8 +150,7 @@ def _pick_plain(text: Bytes, starts: Places, digits: Bytes, ends: Places, flags:
         whole = fraction = mark = 0  # Counts of digits, and the mark between them.
         exponent = -1  # A count of digits too, once there has been an e.
         plain, ended, may_sign, leading_zero = True, False, True, False
-        for at in range(starts[cell], starts[cell + 1]):
-            byte = text[np.uint32(at)]
+        for byte in text[starts[cell] : starts[cell + 1]]:
             if _ZERO <= byte <= _NINE and not ended:
                 if exponent >= 0:
                     exponent += 1
@@ -163,7 +172,7 @@ def _pick_plain(text: Bytes, starts: Places, digits: Bytes, ends: Places, flags:
             else:
                 plain = False
                 break
-            digits[np.uint32(size)] = byte
+            digits[size] = byte
             size += 1
         if not plain or exponent == 0 or (size > start and whole + fraction == 0):
             flags[cell], size = WORD, start

@@ -58,6 +58,8 @@ const mayBeGarbled = ({ encoding, columns }) =>
 class TableDialog {
   /** @type {Table | undefined} */
   #table;
+  /** @type {ReturnType<typeof previewTable> | undefined} */
+  #preview;
   /** @type {ColumnChoice} */
   #choice = { x: [], y: "", positive: null };
   /** True while x is only a guess, which the first pick replaces rather than joins. */
@@ -110,9 +112,11 @@ class TableDialog {
         this.#guessed = true;
       }
       this.#table = table;
+      this.#preview = previewTable(table, this.#pick);
+      fill(this.#grid, this.#preview.element);
     });
     this.#draw();
-    this.#grid.querySelector(".is-x")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.#grid.querySelector(".chosen")?.scrollIntoView({ block: "nearest", inline: "nearest" });
     /** @type {HTMLElement | null} */ (this.#foot.querySelector(".primary"))?.focus();
   }
 
@@ -147,7 +151,7 @@ class TableDialog {
     const size = `${counted(table.rows, "row")}, ${counted(table.columns.length, "column")}.`;
     const plan = ["Predict ", h("b", {}, y), " from ", h("b", {}, x.join(", ")), "."];
     fill(this.#summary, `${size} `, x.length && y ? plan : "Pick one or more x, and a y.");
-    fill(this.#grid, previewTable(table, this.#choice, this.#pick));
+    this.#preview?.mark(this.#choice);
     // The list of lines left out says what the first note would.
     const notes = [...table.notes, ...chosen.flatMap((column) => column.notes)].filter(
       (note) => !note.startsWith("Left out line"),
@@ -183,11 +187,8 @@ class TableDialog {
       if (choice.y === name) choice.y = "";
       this.#guessed = false;
     }
-    const buttons = () => [...this.#grid.querySelectorAll("button")];
-    const focused = buttons().indexOf(/** @type {HTMLButtonElement} */ (document.activeElement));
     fill(this.#status);
     this.#draw();
-    buttons()[focused]?.focus();
   };
 
   /** @param {Table} table */

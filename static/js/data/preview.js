@@ -5,11 +5,11 @@ import { count, counted } from "../core/format.js";
 import { canBeX, canBeY } from "./choice.js";
 
 /**
+ * The table is built once, since it may have thousands of columns. `mark` shows a choice in it.
  * @param {Table} table
- * @param {ColumnChoice} choice
  * @param {(role: "x" | "y", column: TableColumn) => void} pick
  */
-export function previewTable({ columns, preview }, choice, pick) {
+export function previewTable({ columns, preview }, pick) {
   /**
    * @param {"x" | "y"} role
    * @param {TableColumn} column
@@ -18,39 +18,41 @@ export function previewTable({ columns, preview }, choice, pick) {
     h(
       "button",
       {
-        class: `small role-${role}`,
+        class: "small",
         "aria-label": `${column.name} as ${role}`,
-        "aria-pressed": `${roleOf(column) === role}`,
+        "aria-pressed": "false",
         disabled: !(role === "x" ? canBeX : canBeY)(column),
         onclick: () => pick(role, column),
       },
       role,
     );
-  const roleOf = (/** @type {TableColumn} */ { name }) =>
-    name === choice.y ? "y" : choice.x.includes(name) && "x";
-  const styleOf = (/** @type {TableColumn} */ column) => roleOf(column) && `is-${roleOf(column)}`;
   // A sheet's table often starts some columns in.
   const margin = columns.findIndex(({ name, type }) => type !== "empty" || !/^column /.test(name));
-  const headings = columns
-    .slice(margin)
-    .map((column) =>
-      h(
-        "th",
-        { scope: "col", class: styleOf(column) },
-        h("span", { title: column.name }, column.name),
-        h("small", {}, typeOf(column)),
-        picker("x", column),
-        picker("y", column),
-      ),
-    );
-  const rows = preview.map((row) =>
+  const parts = columns.slice(margin).map((column, at) => {
+    const [x, y] = [picker("x", column), picker("y", column)];
+    const title = h("span", { title: column.name }, column.name);
+    const heading = h("th", { scope: "col" }, title, h("small", {}, typeOf(column)), x, y);
+    const body = preview.map((row) => h("td", {}, written(row[margin + at])));
+    return { name: column.name, x, y, cells: [heading, ...body] };
+  });
+  const row = (/** @type {number} */ at) =>
     h(
       "tr",
       {},
-      row.map((cell, at) => h("td", { class: styleOf(columns[at]) }, written(cell))).slice(margin),
-    ),
-  );
-  return h("table", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows));
+      parts.map(({ cells }) => cells[at]),
+    );
+  const rows = preview.map((_, at) => row(at + 1));
+
+  /** @param {ColumnChoice} choice */
+  function mark(choice) {
+    for (const { name, x, y, cells } of parts) {
+      const [isX, isY] = [choice.x.includes(name), choice.y === name];
+      x.ariaPressed = String(isX);
+      y.ariaPressed = String(isY);
+      for (const cell of cells) cell.classList.toggle("chosen", isX || isY);
+    }
+  }
+  return { element: h("table", {}, h("thead", {}, row(0)), h("tbody", {}, rows)), mark };
 }
 
 /** @param {number | string | null} cell */
