@@ -7,6 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.lab import EXPOSE
 from tests.browser.test_lessons import open_file
 from tests.servers import serving
 
@@ -15,6 +16,10 @@ PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobil
 SOCKETS = """window.sockets = [];
 window.WebSocket = class extends WebSocket {
   constructor(url) { super(url); if (url.includes("rooms")) sockets.push(this); }
+};"""
+SLOW_STREAM = """const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (text) {
+  setTimeout(() => send.call(this, text), this.url.includes("stream") ? 400 : 0);
 };"""
 
 
@@ -227,7 +232,9 @@ def test_a_lesson_is_taught_to_a_room(visit):
     expect(phone.page.locator("#room-headline")).not_to_contain_text("alpha")
     press("ArrowRight")
     sees(phone, "The ring marks the spot")
+    expect(page.locator("#room-strip .primary")).to_have_count(0)
     press("ArrowRight")
+    expect(page.locator("#headline")).to_be_visible()
     phone.button("A flatter line").tap()
     expect(phone.button("A flatter line")).to_have_attribute("aria-pressed", "true")
 
@@ -249,6 +256,19 @@ def test_a_lesson_is_taught_to_a_room(visit):
     phone.button("Back to the class").tap()
     expect(question).to_contain_text("Which random rate")
     phone.until("state.run.problem.task === 'surface'")
+
+    # A reload keeps a scene that has left the script, however slowly the lesson comes back.
+    press("PageDown")
+    expect(page.locator("#lesson")).to_have_attribute("data-phase", "play")
+    page.evaluate(EXPOSE)
+    presenter.read("changeExperiment((draft) => { draft.optimizers[0].steps = 2500; })")
+    presenter.until("location.hash")
+    presenter.read("player.cue(77)")
+    sees(phone, "step 77 of 2,500")
+    page.add_init_script(SLOW_STREAM)
+    page.reload()
+    sees(presenter, "1 following")
+    sees(presenter, "step 77 of 2,500")
 
     # A teacher's own lessons: two that ask alike, and one with nothing to vote on.
     same = {"text": "Who wins?", "choices": ["Batch", "SGD"]}

@@ -61,9 +61,12 @@ export function present(which) {
 export async function resume() {
   const before = thisTab.get();
   if (!before) return;
+  // The address may hold a scene that has left the script. Opening the lesson would wipe it.
+  const { href } = location;
   if (script.lesson && before.phase) await openLesson(script.lesson, before.phase);
+  history.replaceState(null, "", href);
   const stop = on("scene", takeUp);
-  if (state.run) takeUp();
+  if (state.run && !location.hash) takeUp();
   function takeUp() {
     stop();
     if (before.scene === JSON.stringify(state.scene.experiment)) {
