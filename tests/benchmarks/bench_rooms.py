@@ -1,6 +1,7 @@
 """A lecture hall on one process: how soon followers hear the presenter, and how soon they draw.
 
-The followers all live in this one process, so each delay includes waiting for its turn here.
+The followers all live in this one process, so each delay includes waiting for its turn here. They
+replay the requests that a real phone has made.
 """
 
 import asyncio
@@ -14,11 +15,15 @@ import orjson
 import psutil
 from websockets.asyncio.client import connect
 
+from app.classroom.lessons.shelf import shelf
 from app.web.server import allow_many_sockets
 from tests.benchmarks.harness import report
+from tests.benchmarks.phones import Call, Phone, record
 from tests.servers import serving
 
 UPDATES, UPDATES_PER_SECOND = 60, 10
+CONNECTIONS = 6  # As many as a browser opens to one server.
+PANELS = 2  # A phone shows this many, and each asks for one thing at a time.
 EXPERIMENT = {
     "data": {"kind": "synthetic"},
     "start": [-2.6, -0.9],
@@ -27,6 +32,11 @@ EXPERIMENT = {
         {"label": "Batch", "batch_size": "all", "learning_rate": 0.08, "steps": 600},
         {"label": "SGD", "batch_size": 1, "learning_rate": 0.08, "steps": 600},
     ],
+}
+NETWORK = {
+    "data": {"kind": "synthetic", "shape": "moons"},
+    "model": {"kind": "network", "hidden": [8]},
+    "optimizers": [{"label": "SGD", "batch_size": 1, "learning_rate": 0.1, "epochs": 40}],
 }
 
 
@@ -88,28 +98,76 @@ async def delays(server, count):
         return await listening, psutil.Process(server.process.pid).memory_info().rss
 
 
-async def arrival(server, count, seed):
-    """Seconds until the last of a class that joins together has the paths of a run."""
+async def follow(hall, phone, calls):
+    """What a page does with a scene: it streams the paths, then asks for the rest."""
+    experiment = (await expect(await hall.open(), "state"))["state"]["experiment"]
+    stream = await hall.open("stream")
+    await stream.send(orjson.dumps({"type": "start", "experiment": experiment}), text=True)
+    await expect(stream, "done")
+    await phone.fetch(calls, at_once=PANELS)
 
-    async def join():
-        experiment = (await expect(await hall.open(), "state"))["state"]["experiment"]
-        stream = await hall.open("stream")
-        await stream.send(orjson.dumps({"type": "start", "experiment": experiment}), text=True)
-        assert [path["steps"] for path in (await expect(stream, "done"))["paths"]] == [600, 600]
 
-    async with Hall(server) as hall, asyncio.timeout(120):
-        await hall.present(await hall.open(), experiment=EXPERIMENT | {"seed": seed})
-        start = time.perf_counter()
-        await asyncio.gather(*(join() for _ in range(count)))
-        return time.perf_counter() - start
+async def watch(phone, fit, seconds):
+    """How long each new fit takes. The page asks for one after another while a network plays."""
+    waits, end = [], time.perf_counter() + seconds
+    while (began := time.perf_counter()) < end:
+        await phone.fetch([fit], at_once=1)
+        waits.append(time.perf_counter() - began)
+        await asyncio.sleep(0.07)
+    return waits
+
+
+async def a_class(server, count):
+    """Phones behind one address, as in a school, which all act in the same instant."""
+    phones = [Phone(server.port, number) for number in range(count)]
+    process = psutil.Process(server.process.pid)
+
+    def worked():
+        return sum(process.cpu_times()[:2])
+
+    async def together(name, act, **target):
+        began, used = time.perf_counter(), worked()
+        await asyncio.gather(*map(act, phones))
+        note = f"{worked() - used:.1f} s of the server's processor"
+        report(f"{count} phones {name}", time.perf_counter() - began, "s", note=note, **target)
+
+    async def recorded(hall, **scene):
+        await hall.present(await hall.open(), playing=False, step=100, **scene)
+        calls = await asyncio.to_thread(record, server, hall.room["code"])
+        return [c for c in calls if not c.body], [c for c in calls if c.body]
+
+    async with Hall(server) as hall, asyncio.timeout(900):
+        files, calls = await recorded(hall)
+        name = f"load the page's {len(files)} files"
+        await together(name, lambda phone: phone.fetch(files, at_once=CONNECTIONS))
+        # A seed of its own, so that the recorded phone has not had this run computed already.
+        await hall.present(await hall.open(), experiment=EXPERIMENT | {"seed": 2})
+        name = "join, and have paths and contours"
+        await together(name, lambda phone: follow(hall, phone, calls), at_most=3)
+
+    async with Hall(server) as hall, asyncio.timeout(900):
+        _, calls = await recorded(hall, experiment=NETWORK, view={"focus": "data"})
+        await together("have a network's picture", lambda phone: follow(hall, phone, calls))
+        fit = [call for call in calls if call.path == "/api/predictions"][-1]
+        used = worked()
+        waits = np.concatenate(await asyncio.gather(*(watch(phone, fit, 5) for phone in phones)))
+        note = f"{1_000 * (worked() - used) / len(waits):.1f} ms of the server's processor each"
+        name = f"{count} phones watch it play: the wait for a fit"
+        report(name, 1_000 * np.median(waits), "ms", note=note)
+
+    lesson = {one.id: one for one in shelf().lessons}["normal-equations"]
+    words = [Call("/api/lessons/answer", orjson.dumps(lesson.as_json()))]
+    await together(
+        "open a lesson that times the server", lambda phone: phone.fetch(words, at_once=1)
+    )
+    report("requests refused", sum(phone.refused for phone in phones), "", at_most=0)
 
 
 def main():
     allow_many_sockets()
     with serving() as server:
-        asyncio.run(arrival(server, 1, seed=1))  # Compiles the loop. The timed run has a new seed.
-        seconds = asyncio.run(arrival(server, 300, seed=2))
-        report("300 followers join together and have their paths", seconds, "s", at_most=3)
+        asyncio.run(a_class(server, 300))
+    with serving() as server:
         for count, target in ((300, 50), (1_000, 150)):
             heard, memory = asyncio.run(delays(server, count))
             median, p95 = 1_000 * np.percentile(heard, [50, 95])
