@@ -114,6 +114,8 @@ def test_the_uphill_count_is_that_of_the_costs_on_screen(show):
     costs = lab.read("state.run.paths[1].trace.cost")
     rises = sum(costs[k + 1] > costs[k] for k in range(77))
     expect(note(lab, "uphill")).to_contain_text(f"{rises} of 77 steps went uphill")
+    lab.read("changeView({ embed: { panels: ['cost'] } })")
+    expect(note(lab, "uphill")).to_have_count(0)
 
 
 def test_the_measured_share_is_the_servers(show, ask):

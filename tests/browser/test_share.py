@@ -116,6 +116,7 @@ def course_site(tmp_path):
 
 def test_an_embed_plays_in_another_site(visit, course_site, tmp_path):
     lab = visit(SCENE, webgl=False).rest()
+    lab.read("changeView({ overlays: { uphill: true } })")
     choose(lab, "Embed")
     code = lab.page.get_by_label("HTML to paste")
     lab.page.get_by_role("checkbox", name="Data and fit").uncheck()
@@ -130,7 +131,8 @@ def test_an_embed_plays_in_another_site(visit, course_site, tmp_path):
     expect(frame.locator("#readout")).to_have_text("step 30 of 30")
     expect(frame.locator("#panel-contours .contour")).to_be_visible()
     expect(frame.locator(".panel:visible")).to_have_count(2)
-    for part in ("#panel-contours", "#panel-cost", "#play", "#embed-link"):
+    expect(frame.locator("[data-overlay=uphill]")).to_contain_text("of 30 steps went uphill")
+    for part in ("#panel-contours", "#panel-cost", "#overlay-caption", "#play", "#embed-link"):
         expect(frame.locator(part)).to_be_in_viewport(ratio=0.99)
     for part in ("#header", "#sidebar"):
         expect(frame.locator(part)).to_be_hidden()

@@ -44,14 +44,14 @@ function whatItRead({ rows, problem, experiment }, { size, index, x, y, basis })
     const few = numbers && size <= 4;
     return few ? `read examples ${numbers.join(", ")}` : `read ${counted(size, "example")}`;
   }
-  // The arithmetic multiplies by this, which would otherwise come from nowhere.
-  const scaled = experiment.standardize && experiment.model.degree === 1 && x[0].length === 1;
-  const values = [
-    x[0].length === 1 && `x = ${number(x[0][0], 3)}`,
-    scaled && `standardized ${number(basis[0].at(-1), 3)}`,
-    `y = ${problem.classes ? y[0] : number(y[0], 3)}`,
+  const scaled = experiment.standardize && experiment.model.degree === 1;
+  const input = x[0].length === 1 && [
+    `x = ${number(x[0][0], 3)}, `,
+    // The arithmetic multiplies by this, which would otherwise come from nowhere.
+    scaled && h("span", { class: "aside" }, `standardized ${number(basis[0].at(-1), 3)}, `),
   ];
-  return `read ${numbers ? `example ${numbers[0]}` : "one example"} (${values.filter(Boolean).join(", ")})`;
+  const which = numbers ? `example ${numbers[0]}` : "one example";
+  return [`read ${which} (`, input, `y = ${problem.classes ? y[0] : number(y[0], 3)})`];
 }
 
 /**
@@ -117,7 +117,7 @@ function sentence(run, { optimizer, number: n, step, error, costly }) {
     return [head, " ", h("button", { class: "small", onclick: bePatient }, text)];
   }
   if (!step) return [head, error ? `: ${error}` : run.done ? " …" : ""];
-  const read = step.batch ? ` ${whatItRead(run, step.batch)}` : "";
+  const read = step.batch && [" ", whatItRead(run, step.batch)];
   const estimated = run.problem.costs_from_sample;
   const clauses = [[head, read, ":"], arithmetic(run, optimizer, step), outcome(step, estimated)];
   return clauses.map((clause) => [h("span", { class: "clause" }, clause), " "]);

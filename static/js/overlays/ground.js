@@ -32,6 +32,13 @@ import { setNote } from "./notes.js";
 export const drawings = [];
 trails.opacity = () => (drawings.some(({ key, fine }) => fine && isOn(key)) ? 0.4 : 1);
 
+// A note is written as the contours are drawn, so it would go stale while they are hidden.
+new ResizeObserver(() =>
+  requestAnimationFrame(() => {
+    if (!panels.contours.width) for (const { key } of drawings) setNote(key, undefined);
+  }),
+).observe(panels.contours.body);
+
 /**
  * @param {Pen} pen
  * @returns {Place | undefined}

@@ -2,7 +2,7 @@
 
 import { byId, fill, h } from "../core/dom.js";
 
-/** @typedef {[figure: string, meaning?: string]} Note A projector shows only the first half. */
+/** @typedef {[figure: string, meaning?: string]} Note A projector or an embed shows the figure. */
 
 const list = h("div", { class: "overlay-notes" });
 export const caption = h("div", { id: "overlay-caption" }, list);
@@ -10,8 +10,8 @@ export const caption = h("div", { id: "overlay-caption" }, list);
 // A phone stacks its panels, and there the words belong right under the contours.
 const stacked = matchMedia("(max-width: 860px), (max-height: 480px)");
 function place() {
-  const projecting = document.documentElement.classList.contains("projector");
-  const home = byId(stacked.matches && !projecting ? "panels" : "caption");
+  const ownLayout = document.documentElement.matches(".projector, .embedded");
+  const home = byId(stacked.matches && !ownLayout ? "panels" : "caption");
   if (caption.parentElement !== home) home.append(caption);
   list.style.minHeight = "";
 }
