@@ -1,4 +1,4 @@
-"""The cloud beside NumPy, the sweep, the theory and a deep explained step; then the page."""
+"""Each overlay and export over REST, homework, the cloud beside NumPy, and then the page."""
 
 import statistics
 import tempfile
@@ -23,6 +23,36 @@ from tests.servers import serving
 SEEDS, STEPS, FRAMES, RATE = 1_000, 600, 120, 0.08
 SGD = {"label": "SGD", "batch_size": 1, "learning_rate": RATE, "steps": STEPS}
 SCENE = {"start": [-2.6, -0.9], "optimizers": [SGD | {"label": "Batch", "batch_size": "all"}, SGD]}
+
+ADAM = {"batch_size": 7, "rule": {"kind": "adam"}}
+WIDE = {
+    "200 rows": {"optimizers": [{"batch_size": 1}]},
+    "1M rows": {"data": {"rows": 10**6}, "optimizers": [{"batch_size": 1}]},
+    "50 features": {"data": {"rows": 2_000, "features": 50}, "optimizers": [{"batch_size": 3}]},
+    "logistic, 200 features": {
+        "data": {"rows": 5_000, "features": 200},
+        "model": {"kind": "logistic"},
+        "optimizers": [ADAM],
+    },
+    "a network": {"data": {"shape": "moons"}, "model": {"kind": "network"}, "optimizers": [ADAM]},
+    "a formula": {"data": {"shape": "wave"}, "model": {"kind": "formula"}, "optimizers": [ADAM]},
+    "a surface": {"model": {"kind": "surface", "name": "rosenbrock"}, "optimizers": [ADAM]},
+}
+# What the page asks besides the experiment. None is a route whose body is the experiment.
+ROUTES = {
+    "steps": {"first": 10, "count": 40},
+    "uphill": {},
+    "valley": {"step": 20, "size": 61},
+    "fan": {},
+    "field": {"size": 20},
+    "curvature": {},
+    "theory": None,
+    "cloud": {"seeds": 200, "frames": 60},
+    "sweep": {},
+    "basins": {"size": 121},
+    "runs?format=csv": None,
+    "runs?format=python": None,
+}
 
 # From asking for the cloud to the end of the first frame that has it.
 CLOUD_DELAY = """new Promise((resolve) => {
@@ -60,8 +90,12 @@ def numpy_cloud(rows, start):
 
 def against_numpy(folder):
     setup = Experiments(TableStore(Settings(data_dir=Path(folder)))).setup(Experiment(**SCENE))
-    ours = seconds(lambda: complete(cloud(setup, 1, SEEDS, FRAMES, None)), 9)
-    theirs = seconds(lambda: numpy_cloud(setup.problem.data.rows, setup.start), 9)
+    jobs = (
+        lambda: complete(cloud(setup, 1, SEEDS, FRAMES, None)),
+        lambda: numpy_cloud(setup.problem.data.rows, setup.start),
+    )
+    # In turns, so that a busy moment slows both.
+    ours, theirs = np.min([[seconds(job, 2) for job in jobs] for _ in range(15)], axis=0)
     note = f"{1000 * ours:.1f} ms against {1000 * theirs:.1f} ms"
     report("1,000 seeds × 600 steps, against NumPy", theirs / ours, "×", at_least=2, note=note)
 
@@ -79,6 +113,22 @@ def over_rest(url):
         long = {"experiment": {"optimizers": [SGD | {"steps": 10**8}]}}
         report("Explaining step 90,000,000", took("steps", long | {"first": 9 * 10**7}, 1), "ms")
         report("Then the step before it", took("steps", long | {"first": 9 * 10**7 - 1}, 1), "ms")
+
+        for rows in (100, 100_000):
+            experiment = {"optimizers": [SGD | {"steps": rows - 1}], "max_points": rows}
+            path = client.post("runs", json=experiment).json()["paths"][0]["trace"]["theta"]
+            work = {"experiment": experiment, "iterates": str([*path[:-1], [0, 0]])}
+            report(f"Homework of {rows:,} rows, the last wrong", took("homework", work, 2), "ms")
+
+        for name, experiment in WIDE.items():
+            times = {}
+            for route, more in ROUTES.items():
+                body = experiment if more is None else {"experiment": experiment} | more
+                mapped = route != "basins" or name in ("a formula", "a surface")
+                if mapped and client.post(route, json=body).status_code != 422:
+                    times[route.split("=")[-1]] = took(route, body, 1)
+            note = ", ".join(f"{route} {time:.0f}" for route, time in times.items())
+            report(f"The slowest overlay or export: {name}", max(times.values()), "ms", note=note)
 
 
 def in_the_page(url):
