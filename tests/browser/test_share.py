@@ -134,6 +134,7 @@ def test_an_embed_plays_in_another_site(visit, course_site, tmp_path):
     expect(frame.locator("[data-overlay=uphill]")).to_contain_text("of 30 steps went uphill")
     for part in ("#panel-contours", "#panel-cost", "#overlay-caption", "#play", "#embed-link"):
         expect(frame.locator(part)).to_be_in_viewport(ratio=0.99)
+    assert frame.locator("#overlay-caption").bounding_box()["width"] > 600
     for part in ("#header", "#sidebar"):
         expect(frame.locator(part)).to_be_hidden()
     frame.get_by_role("button", name="Back to the start").click()
