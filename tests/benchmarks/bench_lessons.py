@@ -23,10 +23,10 @@ def main():
         sync_playwright() as playwright,
     ):
         context = launch(playwright).new_context(viewport={"width": 1280, "height": 720})
-        lab = Lab(context, server.url).open(f"?lesson={lessons[0].id}")
-        page, delays = lab.page, {}
-        answers = []
+        lab = Lab(context, server.url)
+        page, delays, answers = lab.page, {}, []
         page.on("requestfinished", lambda request: answers.append(request.post_data or ""))
+        lab.open(f"?lesson={lessons[0].id}")
         page.keyboard.press("p")
         for lesson in lessons[1:]:
             for phase in ("play", "reveal"):

@@ -159,12 +159,16 @@ def reruns(lab, count=200):
 
 
 def time_scene(name, lab):
-    delays = [lab.rest().read(f"{REDRAW}({NEW_RATE})") for _ in range(3)]
-    ours = lab.rest().read(f"{PLAYBACK}(3)")
-    plain_delay = lab.rest().read(REACT)
+    def from_rest(expression):
+        lab.rest().page.wait_for_timeout(700)  # In software, 3D is still being drawn.
+        return lab.read(expression)
+
+    delays = [from_rest(f"{REDRAW}({NEW_RATE})") for _ in range(3)]
+    ours = from_rest(f"{PLAYBACK}(3)")
+    plain_delay = from_rest(REACT)
     note = f"Plotly.react alone: {plain_delay:.0f}"
     report(f"{name}: from a new rate to its paths", statistics.median(delays), "ms", note=note)
-    note = f"extendTraces: {lab.read(f'{EXTEND_TRACES}(2)'):.1f}"
+    note = f"extendTraces: {from_rest(f'{EXTEND_TRACES}(2)'):.1f}"
     report(f"{name}: playback", ours, "frames/s", at_least=30, note=note)
 
 
