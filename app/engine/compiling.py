@@ -23,7 +23,7 @@ OPTIONS = {"fastmath": {"contract", "reassoc", "nsz"}, "error_model": "numpy", "
 # LLVM tunes loops for thousands of rounds. Most of ours have a dozen, and run twice as fast so.
 binding.set_option("", "-force-vector-interleave=1")
 binding.set_option("", "-unroll-runtime=false")
-binding.set_option("", "-unswitch-threshold=150")  # Lets rows read in order go four at a time.
+binding.set_option("", "-unswitch-threshold=250")  # Lets rows read in order go four at a time.
 
 # Numba's cache misses edits to other files, and would go on running the old maths.
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))

@@ -12,7 +12,7 @@ from app.engine.arithmetic import copy
 from app.engine.arrays import Floats, Ints
 from app.engine.chance import Order, uniform
 from app.engine.compiling import part, plug_in
-from app.engine.machine import address, call, multiply_add, piece, prefetch, scratch
+from app.engine.machine import address, call, multiply_add, piece, prefetch, scratch, some_rows
 from app.engine.models.base import WORK, Parts, Shape
 from app.engine.orders import Reading
 from app.engine.state import AVERAGE, BEFORE, ESCAPED, GRADIENT, L2, THETA, TOTAL, WALKER
@@ -27,7 +27,8 @@ SIGNATURE = float64(
 @cache
 def compiled_loop(model: Parts, slope: Callable[[float, float], float]) -> Any:
     """The loop as a plug-in, with this model and the slope of this loss built in."""
-    predict, add_gradient, fixed = model.predict, model.add_gradient, model.fixed_size
+    predict, add_gradient = model.predict, model.add_gradient
+    together, fixed = model.together, model.fixed_size
     capacity = (fixed or limits.PARAMETERS) + 3
 
     def descend(
@@ -60,13 +61,24 @@ def compiled_loop(model: Parts, slope: Callable[[float, float], float]) -> Any:
         at, step, mark, largest = me.at, me.step, marks[me.marked], 0.0
         in_order, share = me.reading == Reading.as_given, me.weight / (me.filled + count)
         rate, varies = me.rate, me.schedule or me.random_rate
+        # Rows that come in order are read a few at once, from places far apart: memory delivers
+        # several streams twice as fast as one.
+        groups = count // together if in_order and together > 1 else 0
+
+        def read(examples: Floats) -> None:
+            """Add their gradients to the total, by the chain rule: ∂cost/∂h · ∂h/∂θ."""
+            h, slopes = scratch(together, together), scratch(together, together)
+            predict(examples, theta, shape, work, h)
+            for i in range(len(examples)):
+                slopes[i] = slope(h[i], examples[i, width - 1])
+            add_gradient(examples, theta, shape, work, slopes, total)
 
         for _ in range(max(steps, 1)):
-            for k in range(at, at + count):
-                row = piece(rows, (k if in_order else fetch(rows, order, k, width)) * width, width)
-                x, y = piece(row, 0, width - 1), row[width - 1]
-                h = predict(x, theta, shape, work)
-                add_gradient(x, theta, shape, work, slope(h, y), total)
+            if together > 1:
+                for k in range(at, at + groups):
+                    read(some_rows(rows, k, together, groups, width))
+            for k in range(at + groups * together, at + count):
+                read(some_rows(rows, k if in_order else fetch(rows, order, k, width), 1, 1, width))
             at += count
             if not steps:
                 break
@@ -77,8 +89,9 @@ def compiled_loop(model: Parts, slope: Callable[[float, float], float]) -> Any:
             if me.rule:
                 moved = step_by_rule(theta, total, share, rate, step, me, state, settings)
             else:
-                moved = step_downhill(theta, total, share, rate, l2, 0, lead)
-                moved += step_downhill(theta, total, share, rate, l2, lead, size)
+                moved = step_downhill(0, theta, total, share, rate, l2) if lead else 0.0
+                for j in range(lead, size):
+                    moved += step_downhill(j, theta, total, share, rate, l2)
             if step == mark:
                 record(theta, step, me, state, trace)
                 mark = marks[me.marked]
@@ -98,15 +111,13 @@ def compiled_loop(model: Parts, slope: Callable[[float, float], float]) -> Any:
 
 @part
 def step_downhill(
-    theta: Floats, total: Floats, share: float, rate: float, l2: Floats, first: int, last: int
+    j: int, theta: Floats, total: Floats, share: float, rate: float, l2: Floats
 ) -> float:
-    """θ ← θ − αg. This commonest rule is done in place, where it is several times as fast."""
-    moved, pull = 0.0, rate * share
-    for j in range(np.uint64(first), np.uint64(last)):  # Unsigned, so never from the end.
-        stepped = multiply_add(-pull, total[j], (1 - rate * l2[j]) * theta[j])
-        moved += (stepped - theta[j]) ** 2
-        theta[j], total[j] = stepped, 0
-    return moved
+    """θⱼ ← θⱼ − αgⱼ, giving Δθⱼ². This commonest rule is several times as fast in place."""
+    before = theta[j]
+    theta[j] = multiply_add(-rate * share, total[j], (1 - rate * l2[j]) * before)
+    total[j] = 0
+    return (theta[j] - before) ** 2
 
 
 @part

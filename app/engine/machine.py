@@ -15,10 +15,10 @@ POINTER = types.CPointer(types.float64)
 VECTOR = types.Array(types.float64, 1, "C")
 
 
-def _array(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any]) -> Any:
-    """An array of one or two dimensions over floats that it does not own."""
+def _array(context: Any, builder: Any, kind: Any, data: Any, shape: Any, gaps: Any = ()) -> Any:
+    """An array over floats that it does not own. A table has `gaps`: the floats from row to row."""
     eight = context.get_constant(types.intp, 8)
-    strides = [builder.mul(size, eight) for size in shape[1:]] + [eight]
+    strides = [builder.mul(gap, eight) for gap in gaps] + [eight]
     array = context.make_array(kind)(context, builder)
     populate_array(array, data, shape, strides, itemsize=eight, meminfo=None)
     return array._getvalue()
@@ -69,9 +69,22 @@ def table_at(_: Any, pointer: Any, rows: Any, columns: Any) -> Any:
     kind = types.Array(types.float64, 2, "C")
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _array(context, builder, kind, arguments[0], arguments[1:])
+        return _array(context, builder, kind, arguments[0], arguments[1:], arguments[2:])
 
     return kind(pointer, types.intp, types.intp), build
+
+
+@intrinsic
+def some_rows(_: Any, table: Any, first: Any, count: Any, every: Any, width: Any) -> Any:
+    """`table[first::every][:count]` of a table this wide, without a slice's checks."""
+    kind = types.Array(types.float64, 2, "A")
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array, first, count, every, width = arguments
+        data = _cell(context, builder, table, array, builder.mul(first, width))
+        return _array(context, builder, kind, data, [count, width], [builder.mul(every, width)])
+
+    return kind(table, types.intp, types.intp, types.intp, types.intp), build
 
 
 @intrinsic

@@ -1,6 +1,6 @@
 """The cost J(θ) and its derivatives, for watching a run. The loop itself never looks at J."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -10,7 +10,7 @@ from app.engine.arithmetic import dot
 from app.engine.arrays import Floats
 from app.engine.compiling import kernel
 from app.engine.losses import Loss, half_square
-from app.engine.machine import piece, scratch
+from app.engine.machine import piece, scratch, some_rows
 from app.engine.models import Affine, Model
 from app.engine.models.base import WORK, Parts, Shape
 from app.engine.moments import Moments
@@ -115,14 +115,19 @@ class Objective:
             columns = change / (2 * nudges.diagonal()[:, None])
             return (columns + columns.T) / 2
         if self.moments and self.is_least_squares:
-            root = self.squares[0]
+            roots: Iterable[Floats] = [self.squares[0]]
         else:
-            basis = self.model.basis(self.rows[:, :-1])
-            h = basis @ theta
-            odds = np.exp(-np.abs(h))
-            bend = np.ones_like(h) if self.is_least_squares else odds / (1 + odds) ** 2
-            root = basis * np.sqrt(bend / len(basis))[:, None]
-        return self.loss.weight * root.T @ root + np.diag(self.l2 * self.model.penalized)
+            size = max(BLOCK // len(theta), 1_000)
+            blocks = (self.rows[at : at + size] for at in range(0, len(self.rows), size))
+            roots = (self._hessian_root(self.model.basis(rows[:, :-1]), theta) for rows in blocks)
+        bends = sum(root.T @ root for root in roots)
+        return self.loss.weight * bends + np.diag(self.l2 * self.model.penalized)
+
+    def _hessian_root(self, basis: Floats, theta: Floats) -> Floats:
+        """An R for which RᵀR is these rows' share of the Hessian."""
+        odds = np.exp(-np.abs(basis @ theta))
+        bend = np.ones_like(odds) if self.is_least_squares else odds / (1 + odds) ** 2
+        return basis * np.sqrt(bend / len(self.rows))[:, None]
 
     def inverse_hessians(self, thetas: Floats) -> Floats:
         size = self.model.size
@@ -163,7 +168,8 @@ def compiled_outputs(model: Parts) -> Callable[[Floats, Floats, Shape, Floats], 
         work = scratch(WORK, WORK)
         for t in range(len(thetas)):
             for i in range(len(rows)):
-                out[t, i] = predict(piece(rows[i], 0, rows.shape[1] - 1), thetas[t], shape, work)
+                row = some_rows(rows, i, 1, 1, rows.shape[1])
+                predict(row, thetas[t], shape, work, piece(out[t], i, 1))
 
     return kernel(outputs, model.name)
 
@@ -176,11 +182,13 @@ def compiled_gradients(
 
     def gradients(rows: Floats, thetas: Floats, shape: Shape, out: Floats) -> None:
         """Add each row's gradient to its own place in `out`, or to the only one there is."""
-        work = scratch(WORK, WORK)
+        work, h, slopes = scratch(WORK, WORK), scratch(1, 1), scratch(1, 1)
         for t in range(len(thetas)):
             for i in range(len(rows)):
-                x, into = piece(rows[i], 0, rows.shape[1] - 1), out[t, min(i, out.shape[1] - 1)]
-                h = predict(x, thetas[t], shape, work)
-                add_gradient(x, thetas[t], shape, work, slope(h, rows[i, -1]), into)
+                into = out[t, min(i, out.shape[1] - 1)]
+                row = some_rows(rows, i, 1, 1, rows.shape[1])
+                predict(row, thetas[t], shape, work, h)
+                slopes[0] = slope(h[0], rows[i, -1])
+                add_gradient(row, thetas[t], shape, work, slopes, into)
 
     return kernel(gradients, f"{model.name}_{slope.__name__}")

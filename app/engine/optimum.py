@@ -10,7 +10,7 @@ from app.engine.objective import Objective, balanced, inverse
 
 
 def minimize(objective: Objective) -> Floats | None:
-    """The θ with the least cost, or None where classes can be separated and J falls for ever."""
+    """The θ with the least cost, or None where the classes are too well separated to have one."""
     if objective.is_least_squares and not objective.l1:
         return normal_equations(objective)
     return newton(objective)

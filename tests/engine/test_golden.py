@@ -34,3 +34,20 @@ def test_synthetic_rows_follow_their_recipe_and_more_rows_keep_the_first():
 @pytest.mark.parametrize("case", GOLDEN, ids=range(len(GOLDEN)))
 def test_a_path_ends_where_it_always_has(run, case):
     assert_allclose(run(**case["experiment"]).paths[0].theta, case["theta"], rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("data", "model", "steps", "rates"),
+    [
+        ({}, {}, 100_000, [0.5, 0.02]),
+        ({"rows": 50_000, "features": 10}, {}, 2_000, [0.49, 0.00051]),
+        ({"rows": 50_000, "features": 30}, {}, 500, [0.48, 0.00018]),
+        ({"rows": 20_000, "features": 12}, {"kind": "logistic"}, 2_000, [1.9, 0.0028]),
+        ({"rows": 3_000}, {"kind": "network", "hidden": [16, 16]}, 600, [0.066, 0.0018]),
+        ({"rows": 5_000, "shape": "wave"}, {"kind": "formula"}, 2_000, [0.064, 0.0084]),
+        ({"rows": 30_000_000}, {}, 4, [0.5, 0.00012]),
+    ],
+)
+def test_a_link_that_states_no_rate_or_budget_gets_the_same_ones(set_up, data, model, steps, rates):
+    batch, sgd = set_up(data=data, model=model).optimizers
+    assert (batch.steps, [batch.learning_rate, sgd.learning_rate]) == (steps, rates)

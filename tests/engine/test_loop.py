@@ -35,6 +35,19 @@ def test_batches_that_straddle_the_blocks_of_a_sum(path, batch):
     assert_allclose(trace.theta, expected[trace.step], rtol=0, atol=1e-11)
 
 
+@pytest.mark.parametrize("batch", [5, 6, 7, 100, 4_500])
+@pytest.mark.parametrize(
+    ("features", "intercept"), [(1, False), (8, True), (11, True), (30, False)]
+)
+def test_rows_read_side_by_side_are_each_read_once(path, batch, features, intercept):
+    x, y, data = made_up(1, rows=4_500, features=features, classes=True)
+    optimizer = {"batch_size": batch, "order": "as_given", "learning_rate": 0.05, "epochs": 2}
+    trace = path(optimizer, data=data, model={"kind": "logistic", "intercept": intercept}).trace
+    x = with_ones(x) if intercept else x
+    expected = descend(x, y, np.zeros(x.shape[1]), batch, 2, plain(0.05), slope=logistic_gradient)
+    assert_allclose(trace.theta, expected[trace.step], rtol=0, atol=1e-12)
+
+
 @pytest.mark.parametrize("features", [1, 17])
 def test_logistic_iterates_equal_the_naive_ones(path, features):
     x, y, data = made_up(2, features=features, classes=True)
@@ -73,15 +86,22 @@ def test_mse_is_half_mse_at_twice_the_rate(path):
     assert_allclose(whole.cost, 2 * half.cost, 1e-13)
 
 
-@pytest.mark.parametrize("kind", ["linear", "logistic", "network", "formula"])
-def test_paths_do_not_depend_on_how_the_work_is_cut(run, monkeypatch, kind):
+@pytest.mark.parametrize(
+    ("kind", "features"),
+    [("linear", 1), ("logistic", 1), ("linear", 9), ("network", 1), ("formula", 1)],
+)
+def test_paths_do_not_depend_on_how_the_work_is_cut(run, monkeypatch, kind, features):
     optimizers = [
         {"steps": 3},
         {"batch_size": 1, "steps": 9_500, "random_rate": True},
         {"batch_size": 4_999, "steps": 5, "rule": {"kind": "adam"}},
         {"batch_size": 7, "steps": 1_400, "rate_changes": [{"step": 9, "learning_rate": 0.002}]},
     ]
-    fields = {"data": {"rows": 9_000}, "model": {"kind": kind}, "max_points": 30}
+    fields = {
+        "data": {"rows": 9_000, "features": features},
+        "model": {"kind": kind},
+        "max_points": 30,
+    }
     whole = run(optimizers=optimizers, **fields)
     monkeypatch.setattr(runner, "SLICE", 3_000)
     for one, other in zip(whole.paths, run(optimizers=optimizers, **fields).paths, strict=True):

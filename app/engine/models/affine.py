@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from app.engine.arithmetic import add_scaled, dot
 from app.engine.arrays import Floats
 from app.engine.compiling import pasted
 from app.engine.machine import piece
@@ -10,23 +9,34 @@ from app.engine.models.base import Model, Parts, Shape
 
 
 @pasted
-def predict(x: Floats, theta: Floats, shape: Shape, work: Floats) -> float:
-    first = len(theta) - len(x)  # 1 if θ begins with an intercept.
-    weighted = dot(x, piece(theta, first, len(x)))
-    return theta[0] + weighted if first else weighted
+def predict(rows: Floats, theta: Floats, shape: Shape, work: Floats, h: Floats) -> None:
+    features = rows.shape[1] - 1
+    first = len(theta) - features  # 1 if θ begins with an intercept.
+    weights = piece(theta, first, features)
+    for i in range(len(rows)):
+        h[i] = first * theta[0]
+    for j in range(features):
+        for i in range(len(rows)):
+            h[i] += weights[j] * rows[i, j]
 
 
 @pasted
 def add_gradient(
-    x: Floats, theta: Floats, shape: Shape, work: Floats, slope: float, total: Floats
+    rows: Floats, theta: Floats, shape: Shape, work: Floats, slopes: Floats, total: Floats
 ) -> None:
-    first = len(theta) - len(x)
+    features = rows.shape[1] - 1
+    first = len(theta) - features
+    by_weight = piece(total, first, features)
     if first:
-        total[0] += slope
-    add_scaled(piece(total, first, len(x)), slope, x)
+        for i in range(len(rows)):
+            total[0] += slopes[i]
+    for j in range(features):
+        for i in range(len(rows)):
+            by_weight[j] += slopes[i] * rows[i, j]
 
 
-FEW_FEATURES = 12  # Up to here, each size has a loop of its own, with θ held in registers.
+FEW_FEATURES = 7  # Up to here, each size has a loop of its own, with θ held in registers.
+TOGETHER = 6  # Wider rows are worked on side by side, as many as there are registers for.
 
 
 class Affine(Model):
@@ -34,9 +44,10 @@ class Affine(Model):
         self.intercept = intercept
         self.size = features + intercept
         few = intercept and features <= FEW_FEATURES
-        self.parts = Parts("affine", predict, add_gradient, self.size if few else 0)
+        together, fixed_size = (1, self.size) if few else (TOGETHER, 0)
+        self.parts = Parts("affine", predict, add_gradient, together, fixed_size)
         self.penalized = np.r_[np.zeros(int(intercept)), np.ones(features)]
-        self.effort = 0.6 * features + (0 if few else 4)
+        self.effort = 0.6 * features + (0 if intercept and features <= 12 else 4)
 
     def basis(self, x: Floats) -> Floats:
         """The design matrix X, with h = Xθ."""

@@ -16,15 +16,16 @@ WORK = 8 * limits.FORMULA_LENGTH
 
 @dataclass(frozen=True)
 class Parts:
-    """The two compiled halves of a model, which work on one example.
+    """The two compiled halves of a model. They work on `rows`, each of which is x and then y.
 
-    `predict(x, theta, shape, work)` returns h(x).
-    `add_gradient(x, theta, shape, work, slope, total)` then adds slope · ∂h/∂θ to `total`.
+    `predict(rows, theta, shape, work, h)` puts each row's h(x) into `h`.
+    `add_gradient(rows, theta, shape, work, slopes, total)` then adds slope · ∂h/∂θ to `total`.
     """
 
     name: str
-    predict: Callable[[Floats, Floats, Shape, Floats], float]
-    add_gradient: Callable[[Floats, Floats, Shape, Floats, float, Floats], None]
+    predict: Callable[[Floats, Floats, Shape, Floats, Floats], None]
+    add_gradient: Callable[[Floats, Floats, Shape, Floats, Floats, Floats], None]
+    together: int = 1  # How many rows they are best given at once.
     fixed_size: int = 0  # Set if θ and a row both have this length, which makes a faster loop.
 
 
@@ -32,7 +33,9 @@ class Model:
     parts: Parts
     size: int  # The number of parameters.
     penalized: Floats  # 1 for each parameter that a penalty acts on, and 0 for an intercept.
-    effort: float  # Roughly the nanoseconds that one example's gradient takes.
+    # Roughly the nanoseconds that one example's gradient takes. Default budgets come from it, and
+    # links from them, so it stays as it is when the loop gets faster.
+    effort: float
     shape: Shape = (np.zeros(0, np.int64), np.zeros(0))
 
     def names(self, features: list[str]) -> list[str]:

@@ -85,7 +85,7 @@ BY_A, BY_B, BLAME = (k * WORK // 4 for k in (1, 2, 3))
 
 
 @part
-def predict(x: Floats, theta: Floats, shape: Shape, work: Floats) -> float:
+def predict(rows: Floats, theta: Floats, shape: Shape, work: Floats, h: Floats) -> None:
     tape, numbers = shape
     length = len(tape) // 3
     for k in range(length):
@@ -96,19 +96,19 @@ def predict(x: Floats, theta: Floats, shape: Shape, work: Floats) -> float:
         elif op == Op.PARAMETER:
             work[k] = theta[a]
         elif op == Op.FEATURE:
-            work[k] = x[a]
+            work[k] = rows[0, a]
         else:
             work[k], work[BY_A + k], work[BY_B + k] = apply(op, work[a], work[b])
-    return work[length - 1]
+    h[0] = work[length - 1]
 
 
 @part
 def add_gradient(
-    x: Floats, theta: Floats, shape: Shape, work: Floats, slope: float, total: Floats
+    rows: Floats, theta: Floats, shape: Shape, work: Floats, slopes: Floats, total: Floats
 ) -> None:
     tape = shape[0]
     length = len(tape) // 3
-    work[BLAME + length - 1] = slope
+    work[BLAME + length - 1] = slopes[0]
     for k in range(length - 1, -1, -1):
         op, a, b = tape[3 * k], tape[3 * k + 1], tape[3 * k + 2]
         blame = work[BLAME + k]

@@ -12,7 +12,7 @@ import numpy as np
 from app.engine.arithmetic import add_scaled, copy, dot, tanh
 from app.engine.arrays import Floats
 from app.engine.compiling import part
-from app.engine.machine import piece
+from app.engine.machine import address, piece, table_at
 from app.engine.models import affine
 from app.engine.models.base import WORK, Model, Parts, Shape
 
@@ -21,10 +21,10 @@ BLAME = WORK // 2
 
 
 @part
-def predict(x: Floats, theta: Floats, shape: Shape, work: Floats) -> float:
+def predict(rows: Floats, theta: Floats, shape: Shape, work: Floats, h: Floats) -> None:
     hidden, relu = shape[0], shape[1][0]
-    copy(piece(work, 0, len(x)), x)
-    inputs, read, at = len(x), 0, 0
+    inputs, read, at = rows.shape[1] - 1, 0, 0
+    copy(piece(work, 0, inputs), piece(rows, 0, inputs))
     for units in hidden:
         out = piece(work, read + inputs, units)
         copy(out, piece(theta, at, units))
@@ -33,26 +33,25 @@ def predict(x: Floats, theta: Floats, shape: Shape, work: Floats) -> float:
         for u in range(units):
             out[u] = max(out[u], 0.0) if relu else tanh(out[u])
         inputs, read, at = units, read + inputs, at + (1 + inputs) * units
-    return affine.predict(piece(work, read, inputs), piece(theta, at, inputs + 1), shape, work)
+    row = table_at(address(work, read), 1, inputs + 1)  # The last outputs are the x of a row.
+    affine.predict(row, piece(theta, at, inputs + 1), shape, work, h)
 
 
 @part
 def add_gradient(
-    x: Floats, theta: Floats, shape: Shape, work: Floats, slope: float, total: Floats
+    rows: Floats, theta: Floats, shape: Shape, work: Floats, slopes: Floats, total: Floats
 ) -> None:
     """Back-propagation: each layer hands the blame for the cost on to the one before it."""
     hidden, relu = shape[0], shape[1][0]
-    units = hidden[-1]
-    read, at = len(x) + hidden.sum() - units, len(theta) - units - 1
-    last = piece(theta, at, units + 1)
-    affine.add_gradient(
-        piece(work, read, units), last, shape, work, slope, piece(total, at, units + 1)
-    )
+    features, units = rows.shape[1] - 1, hidden[-1]
+    read, at = features + hidden.sum() - units, len(theta) - units - 1
+    row, last = table_at(address(work, read), 1, units + 1), piece(theta, at, units + 1)
+    affine.add_gradient(row, last, shape, work, slopes, piece(total, at, units + 1))
     for u in range(units):
-        work[BLAME + read + u] = slope * last[1 + u]
+        work[BLAME + read + u] = slopes[0] * last[1 + u]
 
     for layer in range(len(hidden) - 1, -1, -1):
-        units, inputs = hidden[layer], hidden[layer - 1] if layer else len(x)
+        units, inputs = hidden[layer], hidden[layer - 1] if layer else features
         out, blame = piece(work, read, units), piece(work, BLAME + read, units)
         for u in range(units):
             blame[u] *= (out[u] > 0) if relu else 1 - out[u] * out[u]
