@@ -27,12 +27,12 @@ from app.experiments.spec import AffineModel, Experiment, NetworkModel, SurfaceM
 WATCH_EFFORT = 50_000  # Nanoseconds that one point's cost may take before it is sampled.
 EXACT_EFFORT = 50_000_000  # The same for a path's last point, and for each round of an optimum.
 SEPARABLE = (
-    "A boundary separates the classes, so there is no optimum: J falls for ever as θ grows. "
-    "A penalty would give it one."
+    "A boundary separates the classes, or nearly does, so no optimum was found: J keeps falling "
+    "as θ grows. A penalty would give it one."
 )
 SEPARABLE_SAMPLE = (
     "No optimum is known: it was sought on a sample of {:,} rows, whose classes a boundary "
-    "separates. A penalty would give it one."
+    "separates, or nearly does. A penalty would give it one."
 )
 
 
