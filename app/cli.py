@@ -1,19 +1,22 @@
 """The `descent-lab` command. Each subcommand imports what it needs, so that the rest start fast."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
-
-from pydantic import ValidationError
-
-from app.errors import Refusal, printable
-from app.settings import Settings
 
 
 def main() -> None:
     # The server shares the cores out itself, and its matrices are too small to gain from more.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from app import run_command, table_commands  # These load NumPy, which reads that setting.
+    # Searching the libraries' objects for garbage, as they load and at exit, is a third of a run.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
+    from pydantic import ValidationError
+
+    from app import run_command, table_commands
+    from app.errors import Refusal, printable
 
     parser = argparse.ArgumentParser("descent-lab", description="See how gradient descent works.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -37,6 +40,7 @@ def main() -> None:
 
 
 def _serve(args: argparse.Namespace) -> None:
+    from app.settings import Settings
     from app.web.server import serve
 
     given = {name: getattr(args, name) for name in ("host", "port")}

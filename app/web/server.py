@@ -25,6 +25,7 @@ def serve(settings: Settings) -> None:
     threading.Thread(target=compressed_plotly).start()
     try_out(app.state.lab, {})
     gc.freeze()  # Numba's many objects would make every collection a pause.
+    gc.set_threshold(2_000)  # Python's usual one, now that start-up is over.
     config = uvicorn.Config(
         app,
         log_level="warning",
