@@ -4,6 +4,7 @@ MB = 1 << 20
 
 # Requests
 BODY_BYTES = 32 * MB
+BODY_SECONDS = 300
 MESSAGE_BYTES = 8 * MB
 SOCKETS = 5_000
 RUNS = 4_000  # Requests and runs under way. One visitor may have half of these,

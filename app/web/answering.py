@@ -1,5 +1,6 @@
 """How a route reads its request, has its work done, and answers or refuses."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Generator, Iterator
 from contextlib import aclosing
 from typing import Any
@@ -9,6 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from app import limits
 from app.errors import Refusal
@@ -48,15 +50,32 @@ class JsonRoute(APIRoute):
         async def handle_json(request: Request) -> Response:
             if not self.body_field:
                 return await handle(request)
-            size = int(request.headers.get("content-length", limits.BODY_BYTES))
-            with request.app.state.crew.admit(visitor(request), PARSED_BYTES * size):
-                request._json = read_json(await request.body())
+            with request.app.state.crew.admit(visitor(request)) as take_memory:
+                request._body = await read_body(request, take_memory)
+                take_memory(PARSED_BYTES * len(request._body))
+                request._json = read_json(request._body)
                 headers = [h for h in request.scope["headers"] if h[0] != b"content-type"]
                 request.scope["headers"] = [*headers, (b"content-type", b"application/json")]
                 vars(request).pop("_headers", None)
                 return await handle(request)
 
         return handle_json
+
+
+async def read_body(request: Request, take_memory: Callable[[int], None]) -> bytes:
+    """Memory is counted as it arrives, so a body that is promised and never sent holds none."""
+    chunks = []
+    try:
+        async with asyncio.timeout(limits.BODY_SECONDS):
+            async for chunk in request.stream():
+                take_memory(len(chunk))
+                chunks.append(chunk)
+    except TimeoutError:
+        message = f"The request took more than {limits.BODY_SECONDS} s to arrive."
+        raise Refusal("", message, 408) from None
+    except ClientDisconnect:
+        raise Refusal("", "The request was cut short.", HUNG_UP) from None
+    return b"".join(chunks)
 
 
 def json_router(tag: str) -> APIRouter:

@@ -43,6 +43,14 @@ class Lane:
         return await asyncio.shield(done)
 
 
+def _check_room(used: Counter[str], visitor: str, most: int, own: int = 0) -> None:
+    """Only what other jobs use counts, so that no job is too large ever to be let in."""
+    if used[visitor] - own >= most // 2:
+        raise Refusal("", "Too many of your runs are under way.", 429, retry_after=2)
+    if used.total() - own >= most:
+        raise Refusal("", "The server is busy with other runs.", 503, retry_after=3)
+
+
 class Crew:
     def __init__(self) -> None:
         self.quick = Lane(2 * CORES + 2, for_each_visitor=CORES + 1)
@@ -55,21 +63,24 @@ class Crew:
             lane.threads.shutdown(wait=False, cancel_futures=True)
 
     @contextmanager
-    def admit(self, visitor: str, memory: int = 0) -> Iterator[None]:
-        """Hold a place for a job that needs this many bytes, or refuse it."""
-        # Only what is already in use counts, so that no job is too large ever to be let in.
-        for used, most in ((self.jobs, limits.RUNS), (self.memory, limits.RUN_BYTES)):
-            if used[visitor] >= most // 2:
-                raise Refusal("", "Too many of your runs are under way.", 429, retry_after=2)
-            if used.total() >= most:
-                raise Refusal("", "The server is busy with other runs.", 503, retry_after=3)
+    def admit(self, visitor: str, memory: int = 0) -> Iterator[Callable[[int], None]]:
+        """Hold a place for a job that needs this many bytes, or refuse it. It can ask for more."""
+        held = 0
+
+        def take(more: int) -> None:
+            nonlocal held
+            _check_room(self.memory, visitor, limits.RUN_BYTES, held)
+            self.memory[visitor] += more
+            held += more
+
+        _check_room(self.jobs, visitor, limits.RUNS)
+        take(memory)
         self.jobs[visitor] += 1
-        self.memory[visitor] += memory
         try:
-            yield
+            yield take
         finally:
             self.jobs[visitor] -= 1
-            self.memory[visitor] -= memory
+            self.memory[visitor] -= held
             if not self.jobs[visitor]:
                 del self.jobs[visitor], self.memory[visitor]
 

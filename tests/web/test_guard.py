@@ -3,6 +3,8 @@
 import asyncio
 import signal
 import time
+from contextlib import ExitStack
+from socket import create_connection
 
 import httpx
 import pytest
@@ -60,6 +62,33 @@ def test_a_body_is_taken_just_below_the_limit_and_refused_above(server, declared
         return httpx.post(f"{server.url}/api/runs", content=content, timeout=60).status_code
 
     assert (status(limits.BODY_BYTES), status(limits.BODY_BYTES + 1)) == (200, 413)
+
+
+def test_bodies_that_are_promised_and_never_sent_hold_no_memory(server):
+    head = f"POST /api/runs HTTP/1.1\r\nHost: lab\r\nContent-Length: {limits.BODY_BYTES}\r\n"
+    with ExitStack() as stack:
+        for _ in range(10):
+            idle = stack.enter_context(create_connection(("127.0.0.1", server.port)))
+            idle.sendall(f"{head}Expect: 100-continue\r\n\r\n".encode())
+            assert b" 100 " in idle.recv(100)  # The route has begun to wait for the body.
+        assert httpx.post(f"{server.url}/api/runs", json={}, timeout=60).status_code == 200
+
+
+def test_a_body_that_stops_arriving_is_given_up_on(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "BODY_SECONDS", 0.01)
+    app = create_app(Settings(data_dir=tmp_path))
+
+    async def half_a_body():
+        yield b'{"seed":'
+        await asyncio.Event().wait()
+
+    async def post():
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(app)) as web:
+            return await web.post("http://lab/api/runs", content=half_a_body())
+
+    app.state.crew = Crew()
+    assert asyncio.run(post()).status_code == 408
+    assert not app.state.crew.jobs and not app.state.crew.memory
 
 
 def test_a_message_is_taken_just_below_the_limit_and_refused_above(server):
