@@ -31,10 +31,14 @@ def _cell(context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> Any
 
 @intrinsic(prefer_literal=True)
 def scratch(_: Any, capacity: Any, size: Any) -> Any:
-    """`size` floats, in a constant `capacity` on the stack. A few are kept in registers."""
+    """`size` floats, in a constant `capacity` on the stack. A few are kept in registers.
+
+    They hold anything at first: Numba's own way to make room would clear it, on every call.
+    """
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        room = cgutils.alloca_once(builder, ir.ArrayType(ir.DoubleType(), capacity.literal_value))
+        with builder.goto_entry_block():
+            room = builder.alloca(ir.ArrayType(ir.DoubleType(), capacity.literal_value))
         room.align = 64
         data = builder.bitcast(room, ir.DoubleType().as_pointer())
         return _array(context, builder, VECTOR, data, arguments[1:])

@@ -58,7 +58,7 @@ def basins(setup: Setup, optimizer: int, window: Window) -> Job[Basins]:
         notes.append(f"Run on a sample of {len(objective.rows):,} rows.")
     rows, newton = objective.rows, RULES[plan.rule].full_batch_only
     if problem.task == "surface" and not newton:
-        # The loop is entered once for each epoch, which takes far longer than a surface's step.
+        # The loop is entered once for each epoch, which takes as long as a surface's step.
         plan = replace(plan, epoch_rows=SURFACE_EPOCH, reading=Reading.as_given)
         rows = rows.repeat(SURFACE_EPOCH, axis=0)
     crowd = Crowd(setup, objective, plan, rows)
