@@ -16,10 +16,18 @@ from app.engine.models import Affine
 from app.engine.objective import Objective
 
 
+def largest_eigenvalue(symmetric: Floats) -> float:
+    if len(symmetric) < 500:
+        return float(np.linalg.eigvalsh(symmetric)[-1])
+    from scipy.sparse.linalg import eigsh  # Slow to import, but need not find all the others.
+
+    return float(eigsh(symmetric, 1, which="LA", v0=np.ones(len(symmetric)))[0][0])
+
+
 def batch_limit(objective: Objective) -> float | None:
     """2 / λmax: above this rate batch descent overshoots by more at every step."""
-    steepest = np.linalg.eigvalsh(objective.hessian(np.zeros(objective.model.size)))[-1]
-    return float(2 / steepest) if steepest > 1e-300 else None
+    steepest = largest_eigenvalue(objective.hessian(np.zeros(objective.model.size)))
+    return 2 / steepest if steepest > 1e-300 else None
 
 
 class Wandering:
@@ -43,12 +51,15 @@ class Wandering:
         pairs = mean[np.ix_(i, i)] * mean[np.ix_(j, j)] + mean[np.ix_(i, j)] * mean[np.ix_(j, i)]
         # What one example's Hessian adds to HΣH by differing from the mean. A batch adds 1/b of it.
         self.scatter = outer.T @ outer / len(x) - np.outer(self.weights, self.weights) * pairs / 2
+        self._last_limit = 0, 0.0
 
     def limit(self, batch: int) -> float:
         """The rate above which Σ grows without bound."""
-        root = np.sqrt(self.pull)
-        growth = (self.square + self.scatter / batch) / np.outer(root, root)
-        return float(1 / np.linalg.eigvalsh(growth)[-1] / self.unit)
+        if batch != (known := self._last_limit)[0]:  # A drag on the rate asks again and again.
+            root = np.sqrt(self.pull)
+            growth = (self.square + self.scatter / batch) / np.outer(root, root)
+            self._last_limit = known = batch, 1 / largest_eigenvalue(growth) / float(self.unit)
+        return known[1]
 
     def covariance(self, optimum: Floats, rate: float, batch: int) -> Floats:
         """The Σ that a step leaves as it is. The rate must be below the limit."""

@@ -3,6 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+from app.engine.theory import largest_eigenvalue
 from tests.insight.support import experiment, scatter, trace_of
 
 
@@ -44,6 +45,12 @@ def test_limit_and_covariance_match_the_kronecker_form(post, seed, batch, l2):
     sigma = np.linalg.solve(np.eye(size**2) - kronecker(hessians, rate), noise.ravel())
     np.testing.assert_allclose(wander["center"], best, atol=1e-9)
     np.testing.assert_allclose(wander["covariance"], sigma.reshape(size, size), atol=1e-9)
+
+
+@pytest.mark.parametrize("size", [5, 600])
+def test_the_largest_eigenvalue_is_the_one_that_was_put_in(size):
+    axes = np.linalg.qr(np.random.default_rng(0).normal(size=(size, size)))[0]
+    assert largest_eigenvalue(axes * np.linspace(-9, 3, size) @ axes.T) == pytest.approx(3, 1e-10)
 
 
 @pytest.mark.parametrize("seed", range(6))
