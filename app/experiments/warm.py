@@ -32,6 +32,7 @@ def variants() -> Iterator[dict[str, Any]]:
     for kind in ("surface", "logistic", "network", "formula"):
         yield {"model": {"kind": kind}}
     yield {"model": {"kind": "network"}, "cost": "log_loss"}
+    yield {"data": {"kind": "table", "id": "gapminder", "x": ["year"], "y": "lifeExp"}}
     yield {"penalty": {"kind": "l1"}, "standardize": True}
     yield from ({"optimizers": [{"rule": {"kind": kind}}]} for kind in RULES)
     yield from ({"optimizers": [{"schedule": {"kind": kind}}]} for kind in SCHEDULES)
