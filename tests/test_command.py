@@ -53,18 +53,11 @@ def test_a_wheel_of_the_dockerfiles_sources_serves_the_page(tmp_path):
         subprocess.run(["cp", "-r", *line.split(), source], cwd=ROOT, check=True)
     install = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--no-deps"]
     subprocess.run([*install, "--python", sys.executable, "--target", site, source], check=True)
-    assert (site / "app" / "static" / "index.html").exists()
+    (site / "app" / "static" / "proof.txt").write_text("installed")
 
-    with serving(command=("env", f"PYTHONPATH={site}", site / "bin" / "descent-lab")) as server:
-        (site / "app" / "static" / "proof.txt").write_text("installed")
-        with httpx.Client(base_url=server.url, timeout=60) as web:
-            assert web.get("/static/proof.txt").text == "installed"
-            for path in (
-                "/",
-                "/docs",
-                "/static/js/main.js",
-                "/vendor/plotly.min.js",
-                "/api/health",
-            ):
-                assert web.get(path).status_code == 200
-            assert web.get("/api/lessons").json()
+    installed = ("env", f"PYTHONPATH={site}", site / "bin" / "descent-lab")
+    with serving(installed) as server, httpx.Client(base_url=server.url, timeout=60) as web:
+        assert web.get("/static/proof.txt").text == "installed"
+        for path in ("/", "/docs", "/static/js/main.js", "/vendor/plotly.min.js", "/api/health"):
+            assert web.get(path).status_code == 200
+        assert web.get("/api/lessons").json()

@@ -1,21 +1,26 @@
 """The page, Plotly and the API's own documentation, all served from this machine."""
 
 import gzip
-from functools import cache
+import hashlib
+import mimetypes
+from functools import cache, lru_cache
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse
-from starlette.middleware.gzip import GZipMiddleware
+from starlette.exceptions import HTTPException
+from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import Scope
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel has the page inside the package, and a checkout has it alongside.
 STATIC = _PACKAGE / "static" if (_PACKAGE / "static").is_dir() else _PACKAGE.parent / "static"
 REVALIDATE = {"Cache-Control": "no-cache"}
+PAGE_FILES = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*.*")}
+# Python's own table, since Windows' can call a script plain text, which no browser will run.
+MEDIA_TYPES = mimetypes.MimeTypes().types_map[True] | {".woff2": "font/woff2"}
 
 
 def shipped_with(package: str, path: str) -> Path:
@@ -38,23 +43,40 @@ def compressed_plotly() -> bytes:
 
 def page_text() -> str:
     """The page names all its modules, so that a browser need not find them import by import."""
-    modules = sorted(path.relative_to(STATIC).as_posix() for path in STATIC.glob("js/**/*.js"))
+    modules = sorted(name for name in PAGE_FILES if name.startswith("js/") and name.endswith(".js"))
     preloads = "".join(f'<link rel="modulepreload" href="static/{name}">' for name in modules)
     text = (STATIC / "index.html").read_text("utf-8").replace("<!-- modules -->", preloads)
     return text.replace("plotly.min.js", f"plotly.min.js?v={PLOTLY_VERSION}")
 
 
-class Files(StaticFiles):
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        """A browser must never mix the modules of two releases, so it checks each one."""
-        response = await super().get_response(path, scope)
-        response.headers.update(REVALIDATE)
-        return response
+@lru_cache(2 * len(PAGE_FILES))
+def prepared(path: Path, changed_at: int) -> tuple[str, bytes, bytes]:
+    """A file's tag, bytes and compressed bytes. A class asks for each file hundreds of times."""
+    content = path.read_bytes()
+    return f'W/"{hashlib.sha256(content).hexdigest()[:16]}"', content, gzip.compress(content)
+
+
+async def page_file(request: Request) -> Response:
+    if not (path := PAGE_FILES.get(request.path_params["name"])):
+        raise HTTPException(404)
+    tag, content, compressed = prepared(path, path.stat().st_mtime_ns)
+    # A browser must never mix the modules of two releases, so it checks each one.
+    headers = REVALIDATE | {"ETag": tag, "Vary": "Accept-Encoding"}
+    if request.headers.get("if-none-match") == tag:
+        return Response(None, 304, headers)
+    if takes_gzip(request):
+        content, headers["Content-Encoding"] = compressed, "gzip"
+    return Response(content, 200, headers, MEDIA_TYPES.get(path.suffix))
+
+
+def takes_gzip(request: Request) -> bool:
+    return "gzip" in request.headers.get("accept-encoding", "")
 
 
 def add_pages(app: FastAPI) -> None:
-    app.mount("/static", GZipMiddleware(Files(directory=STATIC), compresslevel=4))
-    app.mount("/vendor/swagger", Files(directory=shipped_with("fastapi_offline", "static")))
+    # First, since trying the API's routes would take longer than the answer.
+    app.router.routes.insert(0, Route("/static/{name:path}", page_file))
+    app.mount("/vendor/swagger", StaticFiles(directory=shipped_with("fastapi_offline", "static")))
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     def page() -> Response:
@@ -68,7 +90,7 @@ def add_pages(app: FastAPI) -> None:
     def plotly(request: Request, v: str = "") -> Response:
         for_good = {"Cache-Control": "public, max-age=31536000, immutable"}
         headers = (for_good if v == PLOTLY_VERSION else REVALIDATE) | {"Vary": "Accept-Encoding"}
-        if "gzip" not in request.headers.get("accept-encoding", ""):
+        if not takes_gzip(request):
             return FileResponse(PLOTLY, headers=headers, media_type="text/javascript")
         headers["Content-Encoding"] = "gzip"
         return Response(compressed_plotly(), headers=headers, media_type="text/javascript")
