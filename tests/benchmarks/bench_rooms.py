@@ -23,6 +23,7 @@ from tests.servers import serving
 
 UPDATES, UPDATES_PER_SECOND = 60, 10
 CONNECTIONS = 6  # As many as a browser opens to one server.
+CROWD_PAUSE = 3  # As in static/js/panels/predictions.js.
 PANELS = 2  # A phone shows this many, and each asks for one thing at a time.
 EXPERIMENT = {
     "data": {"kind": "synthetic"},
@@ -108,12 +109,12 @@ async def follow(hall, phone, calls):
 
 
 async def watch(phone, fit, seconds):
-    """How long each new fit takes. The page asks for one after another while a network plays."""
+    """How long each new fit takes. The page asks again and again while a network plays."""
     waits, end = [], time.perf_counter() + seconds
     while (began := time.perf_counter()) < end:
         await phone.fetch([fit], at_once=1)
         waits.append(time.perf_counter() - began)
-        await asyncio.sleep(0.07)
+        await asyncio.sleep(CROWD_PAUSE)
     return waits
 
 
@@ -150,7 +151,7 @@ async def a_class(server, count):
         await together("have a network's picture", lambda phone: follow(hall, phone, calls))
         fit = [call for call in calls if call.path == "/api/predictions"][-1]
         used = worked()
-        waits = np.concatenate(await asyncio.gather(*(watch(phone, fit, 5) for phone in phones)))
+        waits = np.concatenate(await asyncio.gather(*(watch(phone, fit, 15) for phone in phones)))
         note = f"{1_000 * (worked() - used) / len(waits):.1f} ms of the server's processor each"
         name = f"{count} phones watch it play: the wait for a fit"
         report(name, 1_000 * np.median(waits), "ms", note=note)

@@ -21,6 +21,12 @@ SLOW_STREAM = """const send = WebSocket.prototype.send;
 WebSocket.prototype.send = function (text) {
   setTimeout(() => send.call(this, text), this.url.includes("stream") ? 400 : 0);
 };"""
+FITS = """window.fits = [];
+const plainFetch = fetch;
+window.fetch = (url, options) => {
+  if (`${url}`.includes("predictions")) fits.push({ at: Date.now(), ...JSON.parse(options.body) });
+  return plainFetch(url, options);
+};"""
 
 
 def open_room(presenter):
@@ -190,6 +196,20 @@ def test_stopping_a_long_run_stops_it_on_the_phones(visit):
     presenter.page.get_by_role("button", name="Stop").filter(visible=True).click()
     phone.until("state.run.stopped")
     assert phone.read("player.position()") == presenter.read("player.position()")
+
+
+def test_a_phone_asks_seldom_for_a_playing_networks_fit_and_ends_on_the_right_one(visit):
+    experiment = {"data": {"shape": "moons"}, "model": {"kind": "network"}}
+    presenter = visit({"experiment": experiment, "view": {"speed": 0.25}}, webgl=False)
+    phone = visit(suffix=open_room(presenter), webgl=False, script=FITS).rest()
+    presenter.page.keyboard.press("Escape")
+    presenter.button("Play").click()
+    phone.until("player.isPlaying() && !(fits.length = 0)")
+    phone.until("fits.length > 1")
+    assert phone.read("fits[1].at - fits[0].at") > 2_500
+    presenter.button("Pause").click()
+    shown = "state.run.paths.map((path) => path.trace.theta[player.indexOf(path)])"
+    phone.until(f"!player.isPlaying() && String(fits.at(-1).thetas) === String({shown})")
 
 
 def test_a_lesson_is_taught_to_a_room(visit):

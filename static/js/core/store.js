@@ -13,6 +13,8 @@ export const state = {
   adjusting: false,
   /** True while the server has yet to answer the latest request. */
   waiting: false,
+  /** True on one of a room's many phones, which should ask little of the server. */
+  inCrowd: false,
 };
 
 /**

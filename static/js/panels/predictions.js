@@ -2,12 +2,13 @@
 
 import { post } from "../core/api.js";
 import { latestWins, sleep } from "../core/pacing.js";
-import { indexOf, placeOf } from "../core/player.js";
+import { indexOf, isPlaying, placeOf } from "../core/player.js";
 import { state } from "../core/store.js";
 import { between } from "./ink.js";
 
 /** The least time between two requests during playback, in seconds. */
 const PAUSE = 0.07;
+const CROWD_PAUSE = 3;
 
 /** @typedef {(run: Run) => (number[] | undefined)[]} Predictor One list of values for each path. */
 
@@ -65,6 +66,10 @@ function askingServer(x, onArrival) {
     values = answer?.values ?? values;
     onArrival();
     if (!state.adjusting) await sleep(PAUSE);
+    // A class would swamp the server at that pace, so its phones wait longer while playback lasts.
+    for (let waited = 0; state.inCrowd && isPlaying() && waited < CROWD_PAUSE; waited += PAUSE) {
+      await sleep(PAUSE);
+    }
   });
   return (run) => {
     const thetas = run.paths.map((path) => path.trace.theta[indexOf(path)]);

@@ -10,7 +10,7 @@ import { stopRun } from "../core/stream.js";
 import { closeLesson } from "../teach/script.js";
 import { dismiss, notify } from "../ui/notices.js";
 import { Connection } from "./connection.js";
-import { room, updateRoom } from "./room.js";
+import { onRoom, room, updateRoom } from "./room.js";
 
 /** Both pages play by their own clocks, and may drift by this share of the scrubber. */
 const DRIFT = 0.015;
@@ -27,6 +27,10 @@ let shown = { experiment: "", view: "" };
 let given = null;
 
 export const isFollowing = () => room.role === "follower" && !room.exploring;
+
+onRoom(() => {
+  state.inCrowd = isFollowing();
+});
 
 /** A random name, by which the server knows this browser's answer again after a reload. */
 function identity() {
