@@ -5,6 +5,7 @@ replay the requests that a real phone has made.
 """
 
 import asyncio
+import random
 import socket
 import time
 from contextlib import AsyncExitStack
@@ -114,7 +115,7 @@ async def watch(phone, fit, seconds):
     while (began := time.perf_counter()) < end:
         await phone.fetch([fit], at_once=1)
         waits.append(time.perf_counter() - began)
-        await asyncio.sleep(CROWD_PAUSE)
+        await asyncio.sleep(CROWD_PAUSE * (1 + random.random()))
     return waits
 
 
@@ -151,7 +152,7 @@ async def a_class(server, count):
         await together("have a network's picture", lambda phone: follow(hall, phone, calls))
         fit = [call for call in calls if call.path == "/api/predictions"][-1]
         used = worked()
-        waits = np.concatenate(await asyncio.gather(*(watch(phone, fit, 15) for phone in phones)))
+        waits = np.concatenate(await asyncio.gather(*(watch(phone, fit, 20) for phone in phones)))
         note = f"{1_000 * (worked() - used) / len(waits):.1f} ms of the server's processor each"
         name = f"{count} phones watch it play: the wait for a fit"
         report(name, 1_000 * np.median(waits), "ms", note=note)

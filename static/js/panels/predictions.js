@@ -66,10 +66,9 @@ function askingServer(x, onArrival) {
     values = answer?.values ?? values;
     onArrival();
     if (!state.adjusting) await sleep(PAUSE);
-    // A class would swamp the server at that pace, so its phones wait longer while playback lasts.
-    for (let waited = 0; state.inCrowd && isPlaying() && waited < CROWD_PAUSE; waited += PAUSE) {
-      await sleep(PAUSE);
-    }
+    // A class would swamp the server at that pace, so its phones play on for longer, out of step.
+    const wait = state.inCrowd ? CROWD_PAUSE * (1 + Math.random()) : 0;
+    for (let waited = 0; isPlaying() && waited < wait; waited += PAUSE) await sleep(PAUSE);
   });
   return (run) => {
     const thetas = run.paths.map((path) => path.trace.theta[indexOf(path)]);
