@@ -141,11 +141,14 @@ def in_the_page(url):
             delays.append(lab.read(CLOUD_DELAY))
         delay = statistics.median(delays)
         report("1,000 seeds on screen", delay, "ms", at_most=300, note="median of 5")
-        frames = lab.rest().read(PLAYBACK)
+        frames = lab.rest().read(f"{PLAYBACK}(Infinity)")
         report("Playback with 1,000 seeds", frames, "frames/s", at_least=55)
         lab.read("changeView({ overlays: undefined })")
         report(
-            "Playback with each step explained", lab.rest().read(PLAYBACK), "frames/s", at_least=55
+            "Playback with each step explained",
+            lab.rest().read(f"{PLAYBACK}(Infinity)"),
+            "frames/s",
+            at_least=55,
         )
 
 
