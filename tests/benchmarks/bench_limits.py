@@ -51,11 +51,14 @@ CASES = {
     "optimizers": lambda n: ("runs", {"optimizers": [{}] * n * limits.OPTIMIZERS}),
     "steps": lambda n: (
         "runs",
-        {"data": {"rows": 2}, "optimizers": [{"steps": n * limits.STEPS, "tolerance": 1e-6}]},
+        {
+            "data": {"noise": 0},
+            "optimizers": [{"batch_size": 1, "steps": n * limits.STEPS, "tolerance": 1e-6}],
+        },
     ),
     "work": lambda n: (
         "runs",
-        {"data": {"rows": 200 * n}, "optimizers": [{"steps": 15 * 10**8, "tolerance": 1e-6}]},
+        {"data": {"rows": 200 * n}, "optimizers": [{"steps": 88 * 10**7, "tolerance": 1e-6}]},
     ),
     "trace": lambda n: traces(n * limits.POINTS),
     "surface": lambda n: ("surface", {"size": n * limits.SURFACE_SIZE}),
