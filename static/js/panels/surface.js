@@ -176,7 +176,7 @@ async function afterFlatPanels() {
 function axis(title, range) {
   return {
     title: { text: plotText(title), font: { size: theme.font * 1.1 } },
-    tickfont: { size: theme.font },
+    tickfont: { size: Math.sqrt(12 * theme.font) }, // In 3D, Plotly draws ticks at size² / 12.
     range,
     nticks: 5,
     showticklabels: surface.height > 13 * theme.font, // In less room they pile up.
