@@ -102,10 +102,16 @@ def test_a_phone_has_the_paths_a_slider_and_play_in_view_and_works_by_touch(visi
     slider = lab.page.get_by_role("slider", name="Learning rate of Batch")
     assert slider.bounding_box()["y"] + 24 < lab.page.locator("#transport").bounding_box()["y"]
 
+    lab.button("Model").tap()
+    expect(lab.button("Rosenbrock")).to_be_in_viewport(ratio=1)
+    lab.page.keyboard.press("Escape")
+    expect(lab.button("Rosenbrock")).to_be_hidden()
+
     lab.page.touchscreen.tap(*lab.pixel("contours", *lab.read("state.run.paths[0].trace.theta[2]")))
     expect(lab.page.locator("#panel-contours .hoverlayer")).to_contain_text("step 2")
 
     # One finger drags the start, and a second that comes and goes changes nothing.
+    # This comes last, since Chromium can swallow a tap that follows so quick a drag.
     screen = lab.page.context.new_cdp_session(lab.page)
     start, palm, goal = (lab.pixel("contours", *at) for at in [(-2.6, -0.9), (2, 3), (2, 0)])
     for event, fingers in [
@@ -119,6 +125,3 @@ def test_a_phone_has_the_paths_a_slider_and_play_in_view_and_works_by_touch(visi
         screen.send("Input.dispatchTouchEvent", {"type": event, "touchPoints": points})
     lab.until("!state.adjusting")
     assert lab.rest().read("state.run.experiment.start") == pytest.approx([2, 0], abs=0.05)
-
-    lab.button("Model").tap()
-    expect(lab.button("Rosenbrock")).to_be_in_viewport(ratio=1)
