@@ -11,6 +11,7 @@ from app.engine.losses import LOSSES
 from app.engine.models import Affine, Formula, Network
 from app.engine.orders import Reading
 from app.engine.rules import RULES, Terrain
+from app.engine.theory import largest_eigenvalue
 from app.engine.walkers import NEVER, Plan, Walkers, thinned_steps
 from app.experiments.problem import Problem
 
@@ -87,7 +88,7 @@ class Automatic:
     def _curvature(self, bend: float, root: Floats, reach: float) -> tuple[float, float, float]:
         gram = root.T @ root if root.shape[1] <= root.shape[0] else root @ root.T
         l2 = self.problem.whole.l2
-        return bend * np.linalg.eigvalsh(gram)[-1] + l2, bend * gram.trace(), bend * reach + l2
+        return bend * largest_eigenvalue(gram) + l2, bend * gram.trace(), bend * reach + l2
 
     @cached_property
     def distance(self) -> float:

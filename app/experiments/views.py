@@ -1,6 +1,6 @@
 """What the panels draw besides the paths: the surface, its plane, the data and a model's fit."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -130,12 +130,21 @@ def surface(
     x, y, origin, axes = grid_points(setup, x_range, y_range, size, plane)
     check_effort(size * size * setup.point_effort, "size")
     places = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
-    z, together = np.empty(len(places)), max(1, int(SLICE / setup.point_effort))
-    for at in range(0, len(places), together):
-        z[at : at + together] = problem.watched.costs(origin + places[at : at + together] @ axes)
-        yield None
+    z = yield from in_slices(
+        lambda at: problem.watched.costs(origin + at @ axes), places, setup.point_effort
+    )
     estimate = problem.is_estimate(problem.watched)
     return Grid(x, y, z.reshape(size, size), problem.model.size > 2, estimate)
+
+
+def in_slices(measure: Callable[[Floats], Floats], thetas: Floats, effort: float) -> Job[Floats]:
+    """`measure(thetas)`, given the nanoseconds that one θ takes."""
+    pieces, together = [], max(1, int(SLICE / effort))
+    for at in range(0, len(thetas), together):
+        with np.errstate(all="ignore"):
+            pieces.append(measure(thetas[at : at + together]))
+        yield None
+    return np.concatenate(pieces)
 
 
 def check_effort(effort: float, field: str) -> None:

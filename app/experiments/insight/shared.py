@@ -1,6 +1,5 @@
 """Small things that several kinds of insight need."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated
 
@@ -13,7 +12,6 @@ from app.engine.orders import Reading
 from app.engine.walkers import Plan
 from app.errors import Refusal
 from app.experiments.fields import checked_as
-from app.experiments.runner import SLICE, Job
 from app.experiments.setup import Setup, batching
 from app.experiments.views import Plane, plane_vectors, table
 
@@ -44,16 +42,6 @@ def drawn(setup: Setup, thetas: Floats, plane: Plane | None) -> Floats:
     origin, axes = plane_vectors(setup, plane)
     # As one table, since NumPy is slow at many small products.
     return ((thetas.reshape(-1, len(origin)) - origin) @ axes.T).reshape(*thetas.shape[:-1], 2)
-
-
-def in_slices(measure: Callable[[Floats], Floats], thetas: Floats, effort: float) -> Job[Floats]:
-    """`measure(thetas)`, given the nanoseconds that one θ takes."""
-    pieces, together = [], max(1, int(SLICE / effort))
-    for at in range(0, len(thetas), together):
-        with np.errstate(all="ignore"):
-            pieces.append(measure(thetas[at : at + together]))
-        yield None
-    return np.concatenate(pieces)
 
 
 def over(setup: Setup, rows: Floats) -> Objective:

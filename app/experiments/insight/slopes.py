@@ -9,7 +9,7 @@ from app.data.features import Scaling
 from app.engine.arrays import Floats
 from app.engine.models import Affine
 from app.errors import Refusal
-from app.experiments.insight.shared import Tables, in_slices, need_data, one_theta, over, plan_of
+from app.experiments.insight.shared import Tables, need_data, one_theta, over, plan_of
 from app.experiments.insight.steps import replay_to
 from app.experiments.results import Matrix, Vector
 from app.experiments.runner import Job
@@ -21,6 +21,7 @@ from app.experiments.views import (
     check_effort,
     choose_plane,
     grid_points,
+    in_slices,
     plane_vectors,
 )
 
