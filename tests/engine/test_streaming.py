@@ -8,7 +8,6 @@ from descent_lab.data import sizes, synthetic
 from descent_lab.data.blocks import dealt_tiles
 from descent_lab.data.source import Source
 from descent_lab.engine import descent
-from descent_lab.engine.moments import Moments
 from descent_lab.errors import Refusal
 from descent_lab.experiment import run as runner
 from descent_lab.experiment.defaults import settled
@@ -26,15 +25,12 @@ def small_limits(either_loop, monkeypatch):
 
 class Tiles(Source):
     def __init__(self, tiles):
-        self.parts, self.whole = tiles, np.concatenate(tiles)
-        self.rows, self.tiles = len(self.whole), len(tiles)
+        self.parts = tiles
+        self.rows, self.tiles = sum(map(len, tiles)), len(tiles)
         self.x_names, self.y_name = ["x"], "y"
 
     def read(self, tiles):
         return np.concatenate([self.parts[tile] for tile in tiles])
-
-    def moments(self):
-        return Moments.of(self.whole)
 
 
 def streamed(tiles, optimizer, **fields):

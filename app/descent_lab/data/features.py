@@ -103,11 +103,8 @@ class Scaling:
             return rows
         # Repeated to a long pattern, since NumPy is slow along short rows.
         times = min(len(rows), 1 + 16_384 // len(self.centre))
-        cells, centre, scale = (
-            rows.reshape(-1),
-            np.tile(self.centre, times),
-            np.tile(self.scale, times),
-        )
+        cells = rows.reshape(-1)
+        centre, scale = np.tile(self.centre, times), np.tile(self.scale, times)
         with np.errstate(all="ignore"):
             for at in range(0, len(cells), len(centre) or 1):
                 part = cells[at : at + len(centre)]

@@ -10,9 +10,7 @@ from descent_lab.data import sizes
 from descent_lab.data.labels import SEVERAL, affirmative
 from descent_lab.data.source import Source, numbered_names, tile_rows
 from descent_lab.engine.arrays import Floats
-from descent_lab.engine.moments import Moments
 from descent_lab.errors import Refusal
-from descent_lab.jobs import Job, complete
 
 Label = str | float | bool
 
@@ -54,12 +52,6 @@ class Inline(Source):
                 check_values(part, span.start)
                 self._unchecked.discard(tile)
         return rows
-
-    def moments(self) -> Moments:
-        return complete(self.read_moments())
-
-    def gather_moments(self) -> Job[Moments]:
-        return self.read_moments()
 
 
 def is_usable(values: Any) -> bool:

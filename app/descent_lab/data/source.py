@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from descent_lab.engine.arrays import Floats
 from descent_lab.engine.moments import Moments
-from descent_lab.jobs import Job
+from descent_lab.jobs import Job, complete
 
 
 @dataclass(frozen=True)
@@ -55,14 +55,12 @@ class Source(ABC):
     def read(self, tiles: Sequence[int]) -> Floats:
         """The rows of these tiles, in this order, as a new C-ordered array. Thread-safe."""
 
-    @abstractmethod
     def moments(self) -> Moments:
-        """The moments of all rows. Only asked of data too large to hold."""
+        return complete(self.gather_moments())
 
     def gather_moments(self) -> Job[Moments]:
-        """The same, in slices if they take a pass over the rows."""
-        yield None
-        return self.moments()
+        """The moments of all rows. A source may know a quicker way than to read them."""
+        return self.read_moments()
 
     def read_moments(self) -> Job[Moments]:
         """The moments, from a pass over every tile."""

@@ -13,6 +13,7 @@ from descent_lab.data.source import Source, numbered_names, tile_rows
 from descent_lab.engine import random
 from descent_lab.engine.arrays import Floats, Ints
 from descent_lab.engine.moments import Moments
+from descent_lab.jobs import Job
 
 X_MEAN = 0.5  # Off centre, so that the bowl is tilted until x is standardized.
 
@@ -159,10 +160,11 @@ class Synthetic(Source):
         if self.drift:
             add_drift(rows, self.drift, index, self.rows)
 
-    def moments(self) -> Moments:
+    def gather_moments(self) -> Job[Moments]:
         """What the recipe leads one to expect: exactly for a steady line, else from some rows."""
         spread = np.linspace(0, self.tiles - 1, min(64, self.tiles)).astype(int).tolist()
-        first = Moments.of(self.read(spread if self.drift else range(min(8, self.tiles))))
+        rows = self.read(spread if self.drift else range(min(8, self.tiles)))
+        first = yield from Moments.gather(rows)
         factor, mean = first.factor / np.sqrt(first.count), first.mean
         if self.shape.recipe is line and not self.drift:
             weights = slopes(self.width - 1)
