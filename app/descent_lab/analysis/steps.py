@@ -1,7 +1,7 @@
 """Steps, explained: what each one read, its arithmetic, and what it did to J."""
 
 from collections.abc import Generator
-from copy import copy, deepcopy
+from copy import deepcopy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,8 +12,8 @@ from descent_lab.analysis.shared import seen_by, went_up
 from descent_lab.engine.arrays import Floats, Ints
 from descent_lab.engine.batches import Batch as Examples
 from descent_lab.engine.descent import Descent
-from descent_lab.engine.gradients import clipped, noisy
-from descent_lab.engine.penalties import l1_gradient
+from descent_lab.engine.gradients import adjusted
+from descent_lab.engine.objective import MeanLoss
 from descent_lab.engine.state import State
 from descent_lab.errors import Refusal
 from descent_lab.experiment.data_problem import DataProblem
@@ -22,6 +22,7 @@ from descent_lab.experiment.setup import Setup
 from descent_lab.jobs import SLICE, Job, paced
 
 LISTED = 32  # Examples of one batch.
+VALLEY_ROWS = 256  # Stand in for a larger batch, where its cost is drawn.
 PYTHON_EFFORT = 200_000  # Nanoseconds to explain even the smallest step.
 
 
@@ -104,23 +105,28 @@ def rate_at(setup: Setup, optimizer: int, step: int) -> float:
         return float(plan.rate_at(step, setup.seed))
 
 
+def batch_objective(setup: Setup, optimizer: int, step: int) -> Job[tuple[MeanLoss, bool]]:
+    """The cost of the examples that one step reads, and whether it has only the first of them."""
+    watched = setup.problem.with_data().watched
+    descent = yield from replay_to(*seen_by(setup, optimizer), step, "step")
+    examples = descent.reader.batch(step)
+    rows, _ = first_rows(examples, VALLEY_ROWS)
+    return watched.over(rows), examples.last - examples.first > len(rows)
+
+
 def next_step(setup: Setup, descent: Descent) -> Job[Step]:
     """Work the next step's gradient out from the rows that it will read, and then make it."""
     problem, objective, plan = setup.problem, descent.objective, descent.plan
     cost_before = objective.costs(descent.theta[None])
-    before = copy(descent.state) if plan.rule.probes else deepcopy(descent.state)  # Spares a table.
+    # The compiled loop changes its state in place. Only `parts` needs the memory, for momentum.
+    before = deepcopy(descent.state if plan.rule.momentum else replace(descent.state, memory={}))
     t, examples = before.step + 1, descent.reader.batch(before.step + 1)
     listed = first_rows(examples, 0 if plan.reads_everything else LISTED) if problem.rows else None
     g = yield from quietly(examples.mean(objective.gradient, before.theta))
     yield from descent.go_to(t)
 
     with np.errstate(all="ignore"):
-        if objective.l1:
-            g = l1_gradient(g, before.theta, objective.l1 * objective.penalized)
-        if plan.noise:
-            g = noisy(g, plan.noise, setup.seed, t)
-        if plan.clip:
-            g = clipped(g, plan.clip)
+        g = adjusted(g, before.theta, objective, plan, setup.seed, t)
         rate, cost = float(descent.rates(now := np.array([t]))[0]), objective.cost(descent.theta)
         ends = np.array([before.theta, descent.state.theta])
         return Step(

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from descent_lab.engine.batches import Reader
-from descent_lab.engine.gradients import clipped, noisy
+from descent_lab.engine.gradients import adjusted
 from descent_lab.engine.objective import Objective
-from descent_lab.engine.penalties import l1_gradient, stop_at_zero
+from descent_lab.engine.penalties import stop_at_zero
 from descent_lab.engine.plan import Plan
 from descent_lab.engine.probe import Probe
 from descent_lab.engine.state import State
@@ -27,12 +27,7 @@ def descend(objective: Objective, plan: Plan, state: State, reader: Reader) -> I
 
         # The gradient. A line search has it already, from its last look.
         g: Any = None if rule.searches else (yield from batch.mean(objective.gradient, before))
-        if objective.l1:
-            g = l1_gradient(g, before, objective.l1 * objective.penalized)
-        if plan.noise:
-            g = noisy(g, plan.noise, reader.seed, t)
-        if plan.clip:
-            g = clipped(g, plan.clip)
+        g = adjusted(g, before, objective, plan, reader.seed, t)  # For L1, noise and clipping.
 
         extras: dict[str, Any] = {"probe": Probe(objective, batch)} if rule.probes else {}
         if rule.needs_hessian:
