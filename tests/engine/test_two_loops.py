@@ -87,6 +87,50 @@ def test_any_mixture_takes_the_definitions_steps(set_up, seed):
     assert_allclose(compiled.trace[made], defined.trace[made], rtol=1e-10, atol=1e-11)
 
 
+@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("rule", [{"kind": "saga"}, {"kind": "svrg", "passes": 0.6}], ids=str)
+def test_less_variance_takes_the_definitions_steps_and_reads_as_much(set_up, rule, seed):
+    fields = mixture(seed, ("linear", "logistic", "softmax", "network", "formula"))
+    fields["optimizers"][0]["rule"] = rule
+    fields["penalty"] = {"strength": 0.3} if fields["penalty"] else None
+    defined, compiled = both(set_up(**fields))
+    assert (compiled.step, compiled.status) == (defined.step, defined.status)
+    made = np.arange(defined.marked)
+    assert_allclose(compiled.trace[made], defined.trace[made], rtol=1e-10, atol=1e-11)
+    assert_array_equal(compiled.examples(made), defined.examples(made))
+
+
+@pytest.mark.parametrize("order", ["as_given", "with_replacement"])
+@pytest.mark.parametrize("rule", ["saga", "svrg"])
+def test_a_probe_sees_the_whole_of_a_batch_that_is_summed_in_blocks(set_up, rule, order):
+    optimizer = {"rule": {"kind": rule}, "batch_size": 3_000, "order": order, "steps": 9}
+    optimizer["learning_rate"] = 0.1
+    defined, compiled = both(set_up(data={"rows": 9_001}, optimizers=[optimizer]))
+    assert_allclose(compiled.trace, defined.trace, atol=1e-12)
+
+
+def test_svrg_can_pause_between_its_snapshots(either_loop, set_up):
+    optimizer = {"rule": {"kind": "svrg", "passes": 0.01}, "learning_rate": 0.01, "epochs": 1}
+    setup = set_up(data={"rows": 5_000}, optimizers=[optimizer])
+    descent = complete(setup.begin(setup.plans[0], np.arange(1)))
+    descent.advance(1)
+    assert descent.step == 1
+
+
+@pytest.mark.parametrize("rule", ["saga", "svrg"])
+def test_less_variance_is_replayed_from_a_checkpoint(either_loop, set_up, rule):
+    optimizer = {"rule": {"kind": rule}, "learning_rate": 0.01, "steps": 60}
+    setup = set_up(data={"rows": 20}, optimizers=[optimizer])
+    trace = complete(run(setup)).paths[0].trace
+    for first in (36, 39):  # The second goes on from where the first stopped.
+        for step in complete(explain(setup, 0, first, 3)).steps:
+            assert_array_equal([step.before, step.after], trace.theta[step.step - 1 :][:2])
+            assert step.examples == trace.examples[step.step]
+    crowd = complete(cloud(setup, 0, 3, 61, None))
+    assert_array_equal(crowd.theta[0], np.float32(trace.theta))
+    assert_array_equal(crowd.examples, trace.examples)
+
+
 @pytest.mark.parametrize("batch", [1, 6, "all"])
 def test_softmax_on_the_digits_takes_the_definitions_steps(set_up, batch):
     digits = next(table for table in BUILT_IN if table["id"] == "digits")

@@ -49,6 +49,8 @@ class Ensemble:
         if loop is Descent:
             room = STACKED_ROWS // (plan.epoch_rows * (1 + problem.model.size // 8))
             together = max(1, min(STACKED, room)) if stacks(problem.watched, plan) else 1
+        elif plan.rule.probes:  # Each counts its own examples, and may keep a large table.
+            together = 1
 
         traces = np.empty((len(starts), len(marks), starts.shape[1]))
         self.read = np.zeros((len(starts), len(marks)), np.int64)

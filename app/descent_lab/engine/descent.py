@@ -47,28 +47,32 @@ class Descent:
         *runs, size = self.theta.shape
         self.trace = np.empty((*runs, len(marks), size))
         self.trace[..., 0, :] = self.theta
-        self._probes = {self.step: self._tally()}
+        # At each mark, the examples that the rule had read for itself, and a search's last rate.
+        self.probed, self.searched = np.zeros_like(self.marks), np.empty(len(self.marks))
+        self._tally(0)
 
-    def _tally(self) -> tuple[int, float]:
-        searched = self.plan.rule.searches and self.step
-        return self.state.probed, self.state.memory["here"].rate if searched else np.nan
+    def _tally(self, mark: int) -> None:
+        has_searched = self.plan.rule.searches and self.step
+        self.probed[mark] = self.state.probed
+        self.searched[mark] = self.state.memory["here"].rate if has_searched else np.nan
 
-    def _tallies(self, steps: Ints) -> Floats:
-        """Any step after the last mark stands for the present one."""
-        return np.array([self._probes.get(t) or self._tally() for t in steps]).reshape(-1, 2)
+    def _tallied(self, steps: Ints) -> Ints:
+        """Where these marks' tallies are. A step beyond the trace so far gets the present ones."""
+        self._tally(self.marked)
+        return np.minimum(np.searchsorted(self.marks, steps), self.marked)
 
     def examples(self, steps: Ints) -> Ints:
         """How many examples had been read at each of these marks, by the rule's own looks too."""
         rule, batched = self.plan.rule, self.plan.examples(steps)
         if not rule.probes:
             return batched
-        probed = self._tallies(steps)[:, 0].astype(np.int64)
+        probed = self.probed[self._tallied(steps)]
         return probed if rule.searches else probed + batched
 
     def rates(self, steps: Ints) -> Floats:
         """The rate of the step that led to each of these marks."""
         if self.plan.rule.searches:
-            return self._tallies(steps)[:, 1]
+            return self.searched[self._tallied(steps)]
         rates = (self.plan.rate_at(t, self.reader.seed) if t else np.nan for t in steps.tolist())
         return np.fromiter(rates, np.float64)
 
@@ -114,9 +118,9 @@ class Descent:
         if self.step == self.marks[self.marked]:
             running = self.status == RUNNING if self.status.ndim else ...
             self.trace[running, self.marked, :] = self.theta[running]
-            self.marked += 1
             if self.plan.rule.probes:
-                self._probes[self.step] = self._tally()
+                self._tally(self.marked)
+            self.marked += 1
 
     def _check(self, moved: Floats) -> None:
         """End the runs that are over, given the last step's ‖Δθ‖²."""

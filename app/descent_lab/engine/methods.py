@@ -87,7 +87,7 @@ def inverse_curvature(pairs: list[tuple[Floats, Floats]], g: Floats) -> Floats:
 @rule(
     "SVRG",
     "every n passes, θ̃ ← θ and μ ← ∇J(θ̃);  θ ← θ − α (g − g̃ + μ), with g̃ the batch's at θ̃",
-    rate=lambda on: on.batch_limit / 4,
+    rate=lambda on: on.inverse_smoothness / 4,
     stacks=False,
 )
 def svrg(
@@ -103,14 +103,14 @@ def svrg(
 @rule(
     "SAGA",
     "θ ← θ − α (g − aᵢ + mean of every a);  aᵢ ← g, for the example i that was read",
-    rate=lambda on: on.batch_limit / 3,
+    rate=lambda on: on.inverse_smoothness / 3,
     stacks=False,
 )
 def saga(
-    theta: Floats, g: Floats, rate: float, t: int, table: Floats, mean: Floats, *, probe: "Probe"
+    theta: Floats, g: Floats, rate: float, table: Floats, mean: Floats, *, probe: "Probe"
 ) -> Next:
     """Correct each example by its last gradient (Defazio, Bach and Lacoste-Julien, 2014)."""
-    if t == 1:
+    if table.ndim == 1:  # Memory starts as one row of zeros, and each example needs its own.
         table = np.zeros((probe.count, len(theta)))
     rows, gradients = probe.example_gradients(theta)
     theta = theta - rate * (g - table[rows].sum(axis=0) / len(rows) + mean)

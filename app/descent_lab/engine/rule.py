@@ -33,7 +33,7 @@ class Terrain:
     safe_rate: float  # A rate that suits plain descent.
     distance: float  # How far there is to go, on the longest axis.
     steps: int
-    batch_limit: float  # One over the most that a batch's cost can curve.
+    inverse_smoothness: float  # 1 / L, where L is the most that a batch's cost can curve.
 
     @property
     def stride(self) -> float:

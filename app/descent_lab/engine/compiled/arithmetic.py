@@ -1,11 +1,11 @@
-"""Quicker stand-ins for a few of NumPy's functions, inside compiled code."""
+"""Stand-ins for a few of NumPy's functions, inside compiled code."""
 
 import math
 from typing import Any
 
 import numpy as np
 
-from descent_lab.engine.arrays import Floats
+from descent_lab.engine.arrays import Floats, Ints
 
 LN2 = math.log(2)
 
@@ -57,6 +57,15 @@ def class_errors(h: Floats, y: Floats) -> Floats:
 def where(condition: Any, if_true: Any, if_false: Any) -> Any:
     """For single numbers, of which Numba's own would make an array."""
     return if_true if condition else if_false
+
+
+def unique(values: Ints, return_index: bool) -> tuple[Ints, Ints]:
+    """Each value once, and a place where it is. Numba's own cannot say where."""
+    places, kept = np.argsort(values), 0
+    for place in places:
+        if not kept or values[place] != values[places[kept - 1]]:
+            places[kept], kept = place, kept + 1
+    return values[places[:kept]], places[:kept]
 
 
 def copy(into: Floats, x: Floats) -> None:

@@ -14,7 +14,7 @@ SUM_BLOCK = 4_096  # Sums are cut at multiples of this alone, so their rounding 
 
 
 def walk(
-    loop: int,
+    loop: int,  # The address of a `take_steps`.
     rows: Floats,
     places: Places,
     shape: tuple[Ints, Floats],

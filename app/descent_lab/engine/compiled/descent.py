@@ -3,7 +3,7 @@
 import numpy as np
 
 from descent_lab.engine import random
-from descent_lab.engine.arrays import Floats
+from descent_lab.engine.arrays import Floats, Ints
 from descent_lab.engine.compiled.parts import parts
 from descent_lab.engine.compiled.records import AHEAD, AVERAGE, L1, L2, MEMORY, RUN, THETA
 from descent_lab.engine.compiled.store import LOADED
@@ -24,23 +24,36 @@ class CompiledDescent(Descent):
     def resume(self, state: State, longest: float = 0) -> None:
         super().resume(state, longest)
         objective, shape = self.objective, self.longest.shape
-        table = np.zeros((*shape, MEMORY + len(state.memory), objective.model.size))
+        where, height = self._memory_rows()
+        table = np.zeros((*shape, height, objective.model.size))
         rows = np.moveaxis(table, -2, 0)
         rows[THETA], rows[AVERAGE] = state.theta, state.average
         rows[L2], rows[L1] = objective.l2 * objective.penalized, objective.l1 * objective.penalized
-        for row, values in zip(rows[MEMORY:], state.memory.values(), strict=True):
-            row[:] = values
-        memory = dict(zip(state.memory, rows[MEMORY:], strict=True))
-        self.state = State(rows[THETA], memory, rows[AVERAGE], state.step)
+        memory = {name: rows[where[name]] for name in state.memory}
+        for name, values in state.memory.items():
+            memory[name][:] = values
+        self.state = State(rows[THETA], memory, rows[AVERAGE], state.step, state.probed)
         self.states = table.reshape(-1, *table.shape[-2:])
 
         runs = self._prepare() if self.runs is None else self.runs
-        runs["weight"] = objective.weight * (
-            objective.loss.weight if isinstance(objective, MeanLoss) else 1
-        )
+        runs["weight"] = objective.loss.weight if isinstance(objective, MeanLoss) else 1
         runs["status"], runs["step"], runs["filled"] = self.status, state.step, 0
-        runs["longest"] = longest
+        runs["longest"], runs["probed"] = longest, state.probed
         self.status, self.longest = runs["status"].reshape(shape), runs["longest"].reshape(shape)
+
+    def watch(self, marks: Ints) -> None:
+        super().watch(marks)
+        self.marks, self.probed = self.mark_table = np.array([self.marks, self.probed])
+
+    def _memory_rows(self) -> tuple[dict[str, int | slice], int]:
+        """Where each of the rule's memories is in the state's table, and that table's height."""
+        where, end = dict[str, int | slice](), MEMORY
+        for name in self.plan.rule.memory:
+            if name == "table" and isinstance(rows := self.reader.rows, np.ndarray):
+                where[name] = slice(end, end := end + len(rows))
+            else:
+                where[name], end = end, end + 1
+        return where, end
 
     def _prepare(self) -> np.ndarray:
         plan, seed = self.plan, self.reader.seed
@@ -72,9 +85,11 @@ class CompiledDescent(Descent):
             runs["pause"] = min([until, *(s for s, _ in plan.rate_changes if s > self.step)])
             rows, allowance = self._find_rows(runs), NEVER if many else goal - self.read
             given = (rows, self.places, (model.sizes, model.numbers), runs, self.states)
-            self.parts["core"](loop.address, *given, self.settings, self.marks, traces, allowance)
+            marks = self.mark_table
+            self.parts["core"](loop.address, *given, self.settings, marks, traces, allowance)
             last = runs[runs["step"].argmax()]
             self.state.step, self.marked = int(last["step"]), int(last["marked"])
+            self.state.probed = int(last["probed"])
             self.read = plan.examples(self.step) + int(last["filled"])
             self.running = bool((runs["status"] == RUNNING).any())
         if many:

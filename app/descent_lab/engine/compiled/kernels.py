@@ -37,5 +37,5 @@ def core(name: str) -> Any:
     ):
         KERNELS[function.__name__] = kernel(name, function, arguments, EXACT)
     runs, tables = from_dtype(RUN)[::1], float64[:, :, ::1]
-    given = (int64, TABLE, uint32[::1], SHAPE, runs, tables, TABLE, int64[::1], tables, int64)
+    given = (int64, TABLE, uint32[::1], SHAPE, runs, tables, TABLE, int64[:, ::1], tables, int64)
     return kernel(name, walk, types.void(*given), FAST)

@@ -9,6 +9,7 @@ from numba import float64, from_dtype, int64, uint32
 from descent_lab.engine.arrays import Floats, Ints
 from descent_lab.engine.compiled.arithmetic import copy, exp, where
 from descent_lab.engine.compiled.compiling import FAST, pasted, plug_in
+from descent_lab.engine.compiled.course import SUM_BLOCK
 from descent_lab.engine.compiled.machine import (
     SHAPE,
     TABLE,
@@ -26,7 +27,9 @@ from descent_lab.engine.compiled.records import (
     CAPACITY,
     GRADIENT,
     L2,
+    PROBED,
     RUN,
+    STEP,
     THETA,
     TOTAL,
 )
@@ -36,11 +39,12 @@ from descent_lab.engine.random import uniform
 
 # Each is given its value when a loop is compiled.
 SLOPE: Any = None  # Of the loss, or None if the model is a plug-in.
+PROBING: Any = None  # The step of a rule that probes, or None if the rule is a plug-in.
 FIXED = 0  # Set if θ and a row both have this length.
 ROOM = CAPACITY + 3
 TOGETHER = 1  # How many rows are worked on side by side, if they come in order.
 SIGNATURE = float64(
-    TABLE, uint32[::1], SHAPE, from_dtype(RUN), TABLE, TABLE, int64[::1], TABLE, int64, int64
+    TABLE, uint32[::1], SHAPE, from_dtype(RUN), TABLE, TABLE, int64[:, ::1], TABLE, int64, int64
 )
 
 
@@ -81,9 +85,9 @@ def take_steps(
     copy(l2, piece(state, L2 * size, size))
     copy(theta, piece(state, THETA * size, size))
     copy(total, piece(state, TOTAL * size, size))
-    at, step, mark, longest = run.at, run.step, marks[run.marked], 0.0
+    at, step, mark, longest = run.at, run.step, marks[STEP, run.marked], 0.0
     in_order, share = run.order == Order.as_given, run.weight / (run.filled + count)
-    rate, varies = run.rate, rate_varies(run)
+    rate, varies, probed = run.rate, rate_varies(run), run.probed
 
     for _ in range(max(steps, 1)):
         if SLOPE is None:
@@ -105,20 +109,23 @@ def take_steps(
         if varies:
             rate = rate_at(step, run, settings)
         step += 1
-        if run.rule:
-            moved = step_by_rule(theta, total, share, rate, step, run, state, settings)
+        if run.rule or PROBING is not None:
+            batch = (rows, places, shape, at - run.filled - count, at)
+            moved = step_by_rule(theta, total, share, rate, step, run, state, settings, batch)
         else:
             moved = step_downhill(0, theta, total, share, rate, l2) if lead else 0.0
             for j in range(lead, size):
                 moved += step_downhill(j, theta, total, share, rate, l2)
         if step == mark:
-            record(theta, step, run, state, trace)
-            mark = marks[run.marked]
+            record(theta, step, run, state, marks, trace)
+            mark = marks[STEP, run.marked]
         if not moved <= longest:  # Written so that NaN gets in too.
             longest = moved
             if not moved <= run.escape**2:
                 run.status = ESCAPED
                 break
+        if PROBING is not None and run.probed - probed > SUM_BLOCK:
+            break  # Snapshots take long, so the run must get its chance to pause.
 
     run.at, run.step = at, step
     copy(piece(state, THETA * size, size), theta)
@@ -167,23 +174,28 @@ def step_by_rule(
     run: Any,
     state: Floats,
     settings: Floats,
+    batch: tuple[Any, ...],
 ) -> float:
     size = len(theta)
     for j in range(size):
         state[THETA, j] = theta[j]
         state[GRADIENT, j] = share * total[j] + state[L2, j] * theta[j]
         total[j] = 0
-    averaged = float(step - run.average_from + 1)
-    moved = call(
-        run.rule, (address(state, 0), size, address(settings, 0), rate, float(step), averaged)
-    )
+    if PROBING is None:
+        moved = call(run.rule, (address(state, 0), size, address(settings, 0), rate, float(step)))
+    else:
+        moved = PROBING(state, address(settings, 0), rate, step, run, batch)
     copy(theta, piece(state, THETA * size, size))
+    if step >= run.average_from:
+        for j in range(size):
+            state[AVERAGE, j] += (theta[j] - state[AVERAGE, j]) / (step - run.average_from + 1)
     return moved
 
 
-def record(theta: Floats, step: int, run: Any, state: Floats, trace: Floats) -> None:
+def record(theta: Floats, step: int, run: Any, state: Floats, marks: Ints, trace: Floats) -> None:
     for j in range(len(theta)):
         trace[run.marked, j] = state[AVERAGE, j] if step >= run.average_from else theta[j]
+    marks[PROBED, run.marked] = run.probed
     run.marked += 1
 
 

@@ -70,15 +70,6 @@ def store(_: Any, pack: Any, pointer: Any, count: Any) -> Any:
 
 
 @intrinsic
-def unpack(_: Any, pack: Any, pointer: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        value, place = arguments
-        builder.store(value, builder.bitcast(place, value.type.as_pointer()), align=8)
-
-    return types.void(pack, pointer), build
-
-
-@intrinsic
 def dot(_: Any, a: Any, b: Any, start: Any) -> Any:
     """start + a·b"""
 

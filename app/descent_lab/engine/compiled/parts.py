@@ -21,6 +21,7 @@ from descent_lab.engine.plan import NEVER, Plan
 from descent_lab.engine.rules import RULES
 from descent_lab.engine.schedules import SCHEDULES
 
+PROBING = ("svrg", "saga")  # The rules that probe and yet are compiled, by probing.py.
 FEW = 8  # Up to this many parameters, each size has a loop of its own, with θ in registers.
 
 
@@ -29,14 +30,17 @@ def parts(objective: Objective, plan: Plan) -> dict[str, str] | None:
     model, rule = objective.model, plan.rule
     slope = objective.loss.slope if isinstance(objective, MeanLoss) else one
     ours = all(f.__module__.startswith("descent_lab.") for f in (type(model).gradient, slope))
-    if not ours or type(model).gradient is Model.gradient or not rule.built_in or rule.extras:
+    if not ours or type(model).gradient is Model.gradient or not rule.built_in:
         return None
-    if plan.alters_gradient:
+    if plan.alters_gradient or (rule.extras and rule.kind not in PROBING):
         return None
     if model.size > CAPACITY or len(model.sizes) > 3 * TAPE_CAPACITY:
         return None
     found = {"core": CORE} | _of_model(model, slope)
-    if not rule.is_plain or objective.l1 or plan.average_from != NEVER:
+    if rule.probes:
+        found["loop"] = f"probing:for_rule {rule.kind}"
+        found.setdefault("model", f"probing:affine {_name(slope)}")
+    elif not rule.is_plain or objective.l1 or plan.average_from != NEVER:
         found["rule"] = f"plug_ins:rule {rule.kind}"
     elif plan.batch == 1 and (sgd := _of_sgd(model, slope)):
         found = {"core": CORE, "sgd": sgd}
@@ -83,3 +87,5 @@ def usual_parts() -> Iterator[str]:
         yield f"plug_ins:tape {_name(one)}"
         yield from (f"plug_ins:rule {kind}" for kind, rule in RULES.items() if not rule.extras)
         yield from (f"plug_ins:schedule {k}" for k, s in SCHEDULES.items() if not s.is_constant)
+    yield from (f"probing:for_rule {kind}" for kind in PROBING)
+    yield from (f"probing:affine {_name(LOSSES[cost].slope)}" for cost in ("mse", "log_loss"))

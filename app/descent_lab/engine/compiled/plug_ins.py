@@ -20,7 +20,7 @@ from descent_lab.engine.compiled.machine import (
     table_at,
     tuple_at,
 )
-from descent_lab.engine.compiled.records import AVERAGE, GRADIENT, L1, MEMORY, TAPE_CAPACITY, THETA
+from descent_lab.engine.compiled.records import GRADIENT, L1, MEMORY, TAPE_CAPACITY, THETA
 from descent_lab.engine.losses import class_errors
 from descent_lab.engine.orders import Places
 from descent_lab.engine.penalties import l1_gradient, stop_at_zero
@@ -36,14 +36,14 @@ READER = float64(TABLE, uint32[::1], boolean, int64, int64, SHAPE, VECTOR, VECTO
 
 
 def rule(name: str, kind: str) -> Any:
-    chosen, signature = RULES[kind], float64(POINTER, int64, POINTER, float64, float64, float64)
+    chosen, signature = RULES[kind], float64(POINTER, int64, POINTER, float64, float64)
     counts = {"GIVEN": len(chosen.given), "MEMORIES": len(chosen.memory)}
     counts["SETTINGS"] = len(chosen.settings)
     names = {"FUNCTION": chosen.function, "np_where": arithmetic.where, **counts}
     return plug_in(name, step, signature, FAST, **names)
 
 
-def step(table: Any, size: int, numbers: Any, rate: float, t: float, averaged: float) -> float:
+def step(table: Any, size: int, numbers: Any, rate: float, t: float) -> float:
     """A step of `descend`, one parameter at a time. Returns ‖Δθ‖²."""
     state, moved = table_at(table, MEMORY + MEMORIES, size), 0.0
     settings = tuple_at(numbers, 1, SETTINGS)
@@ -60,9 +60,6 @@ def step(table: Any, size: int, numbers: Any, rate: float, t: float, averaged: f
             theta = FUNCTION(*(given + settings))
         state[THETA, j] = stop_at_zero(before, theta, l1) if l1 else theta
         moved += (state[THETA, j] - before) ** 2
-    if averaged >= 1:
-        for j in range(size):
-            state[AVERAGE, j] += (state[THETA, j] - state[AVERAGE, j]) / averaged
     return moved
 
 

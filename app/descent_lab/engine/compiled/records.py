@@ -13,7 +13,11 @@ TOTAL = 1  # The sum of the gradients of the examples read since the last step.
 GRADIENT = 2  # Their mean, with the L2 penalty's, on its way to a rule.
 AVERAGE = 3
 L2, L1 = 4, 5  # Each parameter's penalty strength.
-MEMORY = 6  # From here on, the rule's own.
+MEMORY = 6  # From here on, the rule's own. SAGA's table has a row for each example.
+
+# Its marks are a table with a column for each point of the trace, and these rows.
+STEP = 0
+PROBED = 1  # The examples that the rule had read for itself by then.
 
 # Its record has the plan and the counters.
 RUN = np.dtype(
@@ -38,6 +42,7 @@ RUN = np.dtype(
         # The rest changes as it goes.
         ("status", "i8"),
         ("step", "i8"),
+        ("probed", "i8"),
         ("epoch", "i8"),
         ("block", "i8"),
         ("span", "i8"),  # How many examples to read from this block.

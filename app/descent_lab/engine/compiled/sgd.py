@@ -15,8 +15,8 @@ from descent_lab.engine.compiled.compiling import FAST, plug_in
 from descent_lab.engine.compiled.course import deal, order_key
 from descent_lab.engine.compiled.loop import SIGNATURE, fetch, rate_at, rate_varies
 from descent_lab.engine.compiled.machine import address, multiply_add, piece, scratch
-from descent_lab.engine.compiled.packs import add_scaled, dot, pack_at, scaled, unpack
-from descent_lab.engine.compiled.records import L2, THETA
+from descent_lab.engine.compiled.packs import add_scaled, dot, pack_at, scaled, store
+from descent_lab.engine.compiled.records import L2, STEP, THETA
 from descent_lab.engine.descent import ESCAPED
 from descent_lab.engine.orders import Order, Places
 
@@ -43,7 +43,7 @@ def take_steps(
     counted = pack_at(address(once, 0), SIZE, SIZE)
     theta, l2 = state[THETA], state[L2]
     bias, weights = theta[0], scaled(counted, pack_at(address(theta, 1), features, SIZE))
-    at, step, mark, longest = run.at, run.step, marks[run.marked], 0.0
+    at, step, mark, longest = run.at, run.step, marks[STEP, run.marked], 0.0
     rate, varies, in_order = run.rate, rate_varies(run), run.order == Order.as_given
     weight, on_bias, on_weights = run.weight, l2[0], l2[1]
     dealing, key = run.dealt == at and run.deals, order_key(run, run.epoch + 1)
@@ -68,7 +68,7 @@ def take_steps(
         if step == mark:
             put(bias, weights, trace[run.marked])
             run.marked += 1
-            mark = marks[run.marked]
+            mark = marks[STEP, run.marked]
         moved = dot(move, move, (bias - before) ** 2)
         if not moved <= longest:
             longest = moved
@@ -85,7 +85,7 @@ def take_steps(
 
 def put(bias: float, weights: Any, theta: Floats) -> None:
     lanes = scratch(SIZE, SIZE)
-    unpack(weights, address(lanes, 0))
+    store(weights, address(lanes, 0), SIZE)
     theta[0] = bias
     for j in range(SIZE):
         theta[1 + j if j < SIZE // 2 else len(theta) - SIZE + j] = lanes[j]
