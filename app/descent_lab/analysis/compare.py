@@ -189,22 +189,14 @@ def _fitted_theta(fit: Any, has_intercept: bool, outputs: int) -> Floats:
 
 
 def _fit(
-    setup: Setup,
-    rows: Floats,
-    options: ScikitLearn,
-    name: str,
-    penalty: dict[str, Any],
+    setup: Setup, rows: Floats, options: ScikitLearn, name: str, penalty: dict[str, Any]
 ) -> Job[Entry]:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression, SGDClassifier, SGDRegressor
 
     warnings.filterwarnings("ignore", category=ConvergenceWarning)  # The entry says so itself.
-    problem, model, classes = (
-        setup.problem.with_data(),
-        setup.problem.model,
-        setup.problem.task == "classes",
-    )
-    estimator = SGDClassifier if classes else SGDRegressor
+    problem, model = setup.problem.with_data(), setup.problem.model
+    estimator = SGDClassifier if problem.task == "classes" else SGDRegressor
     own_intercept = model.intercept and options.fit_intercept
     arguments = LOSS_ARGUMENTS.get(problem.cost_name, {}) | penalty
     if model.outputs > 1:

@@ -5,10 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from descent_lab.analysis.replay import replay_to
-from descent_lab.analysis.shared import seen_by
-from descent_lab.analysis.slopes import VALLEY_ROWS
-from descent_lab.analysis.steps import first_rows
+from descent_lab.analysis.steps import batch_objective
 from descent_lab.analysis.views import Range, check_effort, in_slices
 from descent_lab.engine.arrays import Floats
 from descent_lab.engine.objective import Objective
@@ -48,13 +45,11 @@ def curve(setup: Setup, theta: Sequence[float], examples: int = 0) -> Job[Curve]
 def batch_curve(setup: Setup, theta: Sequence[float], optimizer: int, step: int) -> Job[Curve]:
     """The cost of the examples that one step reads."""
     problem, thetas = setup.problem.with_data(), _column(setup, theta)
-    descent = yield from replay_to(*seen_by(setup, optimizer), step, "step")
-    examples = descent.reader.batch(step)
-    rows, _ = first_rows(examples, VALLEY_ROWS)
-    each = len(rows) * (5 + problem.model.effort)
+    objective, sampled = yield from batch_objective(setup, optimizer, step)
+    each = len(objective.rows) * (5 + problem.model.effort)
     check_effort(3 * len(theta) * each, "theta")
-    cost, slope = yield from _measure(problem.watched.over(rows), thetas, each)
-    return Curve(cost, slope, np.empty((0, len(theta))), examples.last - examples.first > len(rows))
+    cost, slope = yield from _measure(objective, thetas, each)
+    return Curve(cost, slope, np.empty((0, len(theta))), sampled)
 
 
 def _column(setup: Setup, theta: Sequence[float]) -> Floats:
@@ -64,16 +59,13 @@ def _column(setup: Setup, theta: Sequence[float]) -> Floats:
 
 
 def _measure(objective: Objective, thetas: Floats, effort: float) -> Job[tuple[Floats, Floats]]:
-    def slopes(at: Floats) -> Floats:
-        return objective.gradient(at) + objective.l1 * objective.penalized * np.sign(at)
-
     cost = yield from in_slices(objective.costs, thetas, effort)
-    slope = yield from in_slices(slopes, thetas, 2 * effort)
+    slope = yield from in_slices(objective.subgradient, thetas, 2 * effort)
     return cost, np.where(np.isfinite(cost), slope[:, 0], np.nan)
 
 
 @np.errstate(all="ignore")
-def across(setup: Setup, held: Floats, lowest: float, runaways: Sequence[Floats]) -> Range:
+def theta_range(setup: Setup, held: Floats, lowest: float, runaways: Sequence[Floats]) -> Range:
     """The θ to show: all of `held`, and as much on the far side of the `lowest` place known."""
     reach = np.abs(held - lowest).max()
     # The first hops of a path that runs away show why it does.
@@ -101,7 +93,7 @@ def across(setup: Setup, held: Floats, lowest: float, runaways: Sequence[Floats]
 
 
 @np.errstate(all="ignore")
-def up(setup: Setup, shown: Range, held: Range) -> Range:
+def cost_range(setup: Setup, shown: Range, held: Range) -> Range:
     """The J to show: all of `held`, the curve's dips and peaks, and part of its walls and poles."""
     cost = _survey(setup, *shown)[1]
     turns = cost[1:-1][(cost[1:-1] - cost[:-2]) * (cost[1:-1] - cost[2:]) > 0]

@@ -74,12 +74,12 @@ def _curve_frame(
     if window := setup.problem.description.window:
         x = min(window[0][0], float(held.min())), max(window[0][1], float(held.max()))
     else:
-        x = curves.across(setup, held[:, 0], held[-1, 0], runaways)
+        x = curves.theta_range(setup, held[:, 0], held[-1, 0], runaways)
     costs = setup.problem.watched.costs(np.vstack([setup.starts, held[-1:], *_few(steady)]))
     costs = costs[np.abs(costs) < 1e100]
     heights = (float(costs.min()), float(costs.max())) if len(costs) else (0.0, 0.0)
     holds = (float(held.min()), float(held.max())), heights
-    return Frame(plane, x, curves.up(setup, x, heights), holds, False, False)
+    return Frame(plane, x, curves.cost_range(setup, x, heights), holds, False, False)
 
 
 def place(plane: Plane, thetas: Floats) -> Floats:

@@ -71,11 +71,8 @@ def touching(setup: Setup, window: Window) -> Job[Touching]:
     problem, kind, _ = penalized_problem(setup)
     if not problem.optimum:
         raise Refusal("experiment", problem.no_optimum)
-    best, on, plain = (
-        problem.optimum.theta,
-        problem.model.penalized,
-        replace(problem.watched, l1=0, l2=0),
-    )
+    best, on = problem.optimum.theta, problem.model.penalized
+    plain = replace(problem.watched, l1=0, l2=0)
     norm, cost = norm_of(kind, on * best), plain.cost(best)
     x, y, origin, axes = grid_points(setup, *window)
     corner, sides = np.array([x[0], y[0]]), np.array([x[-1] - x[0], y[-1] - y[0]])
@@ -144,7 +141,7 @@ def optima(setup: Setup, strengths: list[float] | None) -> Job[Optima]:
         objective = problem.on_sample(SAMPLE).watched
     if problem.is_estimate(objective):
         notes.append(Note("sampled", "Found on a sample of the rows."))
-    path = Path(replace(objective, l1=0, l2=0), kind)
+    path = RegularizationPath(replace(objective, l1=0, l2=0), kind)
     if strengths:
         rows = 1 if objective.is_least_squares else len(objective.rows)
         check_effort(len(strengths) * 10 * (rows * size**2 + 200_000), "strengths")
@@ -162,7 +159,7 @@ def optima(setup: Setup, strengths: list[float] | None) -> Job[Optima]:
     )
 
 
-class Path:
+class RegularizationPath:
     """The optimum of a plain cost under each strength of penalty that has been tried."""
 
     def __init__(self, plain: MeanLoss, kind: Kind) -> None:

@@ -1,4 +1,4 @@
-"""Small things that several kinds of insight need."""
+"""Small things that several analyses need."""
 
 from dataclasses import replace
 from typing import Annotated

@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from descent_lab.analysis.replay import replay_to
-from descent_lab.analysis.shared import one_theta, seen_by
-from descent_lab.analysis.steps import first_rows
+from descent_lab.analysis.shared import one_theta
+from descent_lab.analysis.steps import batch_objective
 from descent_lab.analysis.views import (
     Grid,
     Plane,
@@ -26,7 +25,6 @@ from descent_lab.experiment.results import Matrix, Vector
 from descent_lab.experiment.setup import Setup
 from descent_lab.jobs import Job
 
-VALLEY_ROWS = 256
 # A grid as the surface is asked for: its ranges, its size and its plane.
 Window = tuple[Range | None, Range | None, int, Plane | None]
 
@@ -73,15 +71,11 @@ def grid(setup: Setup, window: Window) -> tuple[Floats, Floats, Floats, Floats]:
 
 def valley(setup: Setup, optimizer: int, step: int, window: Window) -> Job[Grid]:
     """The cost of the examples that one step reads: the only surface that this step can see."""
-    problem = setup.problem.with_data()
-    descent = yield from replay_to(*seen_by(setup, optimizer), step, "step")
-    examples = descent.reader.batch(step)
-    rows, _ = first_rows(examples, VALLEY_ROWS)
-    sampled = examples.last - examples.first > len(rows)
+    objective, sampled = yield from batch_objective(setup, optimizer, step)
     x, y, thetas, _ = grid(setup, window)
-    each = len(rows) * (5 + setup.problem.model.effort)
+    each = len(objective.rows) * (5 + setup.problem.model.effort)
     check_effort(len(thetas) * each, "size")
-    z = yield from in_slices(problem.watched.over(rows).costs, thetas, each)
+    z = yield from in_slices(objective.costs, thetas, each)
     return Grid(x, y, z.reshape(len(y), len(x)), setup.problem.model.size > 2, sampled)
 
 
@@ -94,25 +88,18 @@ def fan(
     watched, weights = problem.watched, problem.model.penalized
     each = watched.example_gradients(problem.data.sample(size), at)
     steps = -rate * (each + (watched.l2 * at + watched.l1 * np.sign(at)) * weights)
-    mean = rate * downhill(setup, at[None])[0]
+    mean = -rate * watched.subgradient(at)
     if plane:
         axes = plane_vectors(setup, plane)[1]
         steps, mean = steps @ axes.T, axes @ mean
     return Fan(steps, mean, problem.data.count, rate)
 
 
-def downhill(setup: Setup, thetas: Floats) -> Floats:
-    """−∇J at each θ, with the slope of an L1 penalty too."""
-    watched = setup.problem.watched
-    return -(watched.gradient(thetas) + watched.l1 * watched.model.penalized * np.sign(thetas))
-
-
 def field(setup: Setup, window: Window) -> Job[Slopes]:
     x, y, thetas, axes = grid(setup, window)
-    check_effort(len(thetas) * 2 * setup.problem.point_effort, "size")
-    arrows = yield from in_slices(
-        lambda at: downhill(setup, at) @ axes.T, thetas, 2 * setup.problem.point_effort
-    )
+    watched, each = setup.problem.watched, 2 * setup.problem.point_effort
+    check_effort(len(thetas) * each, "size")
+    arrows = yield from in_slices(lambda at: -watched.subgradient(at) @ axes.T, thetas, each)
     return Slopes(x, y, arrows.reshape(len(y), len(x), 2))
 
 

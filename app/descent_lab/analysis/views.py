@@ -96,17 +96,14 @@ def choose_plane(
         if i == j or not 0 <= min(i, j) <= max(i, j) < max(size, 2):
             raise Refusal("axes", f"Choose two different parameters from 0 to {size - 1}.")
         u, v = (np.arange(size) == [[i], [j]]).astype(np.float64)
-        names = [
-            *problem.description.parameters,
-            "J",
-        ]  # One parameter is drawn against J, and v is 0.
+        names = [*problem.description.parameters, "J"]  # One parameter is drawn against J.
         origin, labels = through * (1 - u - v), (names[i], names[j])
     return ChosenPlane.model_construct(
         origin=origin.tolist(), u=u.tolist(), v=v.tolist(), labels=[*labels], explained=explained
     )
 
 
-def frame(setup: Setup, origin: Floats, axes: Floats) -> tuple[Range, Range]:
+def default_window(setup: Setup, origin: Floats, axes: Floats) -> tuple[Range, Range]:
     """A window around the start and the optimum, whatever the data's scale."""
     problem = setup.problem
     start = axes @ (setup.start - origin)
@@ -125,7 +122,7 @@ def grid_points(
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """A grid's x and y values, and the origin and two axes of its plane."""
     origin, axes = plane_vectors(setup, plane or choose_plane(setup, (0, 1), []))
-    usual = frame(setup, origin, axes)
+    usual = default_window(setup, origin, axes)
     x, y = np.linspace(*(x_range or usual[0]), size), np.linspace(*(y_range or usual[1]), size)
     return x, y, origin, axes
 

@@ -82,7 +82,7 @@ class Model:
 
     def example_gradients(self, theta: Floats, x: Floats, y: Floats, slope: Slope) -> Floats:
         if self.stacks:
-            return self.gradient(np.tile(theta, (len(y), 1)), x[:, None], y[:, None], slope)
+            return self.gradient(theta[None].repeat(len(y), 0), x[:, None], y[:, None], slope)
         return np.array([self.gradient(theta, x[[i]], y[[i]], slope) for i in range(len(y))])
 
     def hessian(self, theta: Floats, x: Floats, y: Floats, loss: Loss) -> Floats | None:
@@ -122,7 +122,7 @@ class Model:
 
     def is_zeroed(self, objective: MeanLoss, start: Floats, theta: Floats) -> bool:
         """Whether the penalty has taken so much of the weights that x no longer matters."""
-        return False
+        return self.is_linear and bool(objective.l1) and not (theta * self.penalized).any()
 
     def unscale(self, theta: Floats, centre: Floats, scale: Floats, raw: Moments) -> Floats:
         """The parameters that do for x what `theta` does for (x − centre) / scale."""

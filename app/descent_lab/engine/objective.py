@@ -22,7 +22,6 @@ class Objective(ABC):
     model: Model
     l2: float = field(default=0, kw_only=True)
     l1: float = field(default=0, kw_only=True)
-    weight: float = field(default=1, kw_only=True)  # Multiplies the slope that descent is given.
     is_least_squares = False
     has_kinks = has_straight_sides = False  # As its loss has, whatever its penalty.
 
@@ -59,8 +58,11 @@ class Objective(ABC):
     def gradient(self, theta: Floats, rows: Floats | None = None) -> Floats:
         """∇J, with an L2 penalty but not an L1 one, which has kinks."""
         slope = self.slope(theta, rows)
-        slope = slope if self.weight == 1 else self.weight * slope
         return slope + self.l2 * self.penalized * theta if self.l2 else slope
+
+    def subgradient(self, theta: Floats) -> Floats:
+        """∇J with an L1 penalty's slope too, which counts as zero at a kink."""
+        return self.gradient(theta) + self.l1 * self.penalized * np.sign(theta)
 
     @np.errstate(all="ignore")
     def hessian(self, theta: Floats, rows: Floats | None = None) -> Floats:
@@ -119,7 +121,9 @@ class MeanLoss(Objective):
             errors = (a @ thetas[:, :, None])[:, :, 0] - b
             return self.loss.weight / 2 * np.einsum("ti,ti->t", errors, errors)
         totals = np.zeros(len(thetas))
-        for rows, some in self._pieces(self.rows, len(thetas)):
+        # A linear model is so quick that the page faults of larger arrays would double its time.
+        pairs = min(self.at_once, 1 << 13) if self.model.is_linear else self.at_once
+        for rows, some in self._pieces(len(thetas), pairs):
             h = self.model.predict(thetas[some], rows[:, :-1])
             totals[some] += self.loss.value(h, rows[:, -1].copy()).sum(axis=1)
         means = self.loss.weight * totals / len(self.rows)
@@ -142,13 +146,13 @@ class MeanLoss(Objective):
             a, b = self.squares
             return self.loss.weight * (thetas @ a.T - b) @ a
         total = np.zeros(thetas.shape)
-        for rows, some in self._pieces(self.rows, len(thetas)):
+        for rows, some in self._pieces(len(thetas), self.at_once):
             total[some] += len(rows) * self.slope(thetas[some], rows)
         return total / len(self.rows) + (self.correction[1] if self.correction else 0)
 
-    def _pieces(self, rows: Floats, thetas: int) -> Iterator[tuple[Floats, slice]]:
-        """Every row with every θ, a few of each at a time."""
-        together = max(1, self.at_once // len(rows))
+    def _pieces(self, thetas: int, pairs: int) -> Iterator[tuple[Floats, slice]]:
+        """Every row with every θ. As many θ go together as make about this many pairs."""
+        rows, together = self.rows, max(1, pairs // len(self.rows))
         for first in range(0, len(rows), self.at_once):
             for at in range(0, thetas, together):
                 yield rows[first : first + self.at_once], slice(at, at + together)

@@ -60,9 +60,6 @@ class Affine(Model):
     def names(self, features: list[str], classes: tuple[str, ...] = ()) -> list[str]:
         return ["intercept", *features] if self.intercept else features
 
-    def is_zeroed(self, objective: MeanLoss, start: Floats, theta: Floats) -> bool:
-        return bool(objective.l1) and not (theta * self.penalized).any()
-
     def unscale(self, theta: Floats, centre: Floats, scale: Floats, raw: Moments) -> Floats:
         weights = theta[self.intercept :] / scale
         if not self.intercept:

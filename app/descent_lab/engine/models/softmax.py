@@ -67,9 +67,6 @@ class Softmax(Model):
     def names(self, features: list[str], classes: tuple[str, ...] = ()) -> list[str]:
         return [f"{name} for {label}" for name in self.score.names(features) for label in classes]
 
-    def is_zeroed(self, objective: MeanLoss, start: Floats, theta: Floats) -> bool:
-        return bool(objective.l1) and not (theta * self.penalized).any()
-
     def unscale(self, theta: Floats, centre: Floats, scale: Floats, raw: Moments) -> Floats:
         each = [self.score.unscale(one, centre, scale, raw) for one in self.table(theta).T]
         return np.transpose(each).ravel()
