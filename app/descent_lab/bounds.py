@@ -25,7 +25,7 @@ LESSON_TITLE_LENGTH = 120
 LESSON_TEXT_LENGTH = 1_000
 ROW_NUMBERS = 2**31  # They are kept in 32 bits.
 
-# By name. The server sets them for its own work, and a notebook or a command has none.
+# A host's limits, by name. The server and the site set them. A notebook or a command has none.
 HOST_LIMITS: ContextVar[Mapping[str, Any] | None] = ContextVar("limits", default=None)
 # Where there are none, the page's controls still need an end. Python may go beyond these.
 OFFERED = {
@@ -45,6 +45,6 @@ def limit(name: str, otherwise: Any = math.inf) -> Any:
 
 
 def need(name: str, amount: float, field: str, message: str, kind: type[Refusal] = Refusal) -> None:
-    """Refuse an `{amount}` that is over the `{most}` which the host allows, so many `{times}`."""
+    """Refuse an amount over the host's limit. The message may use {amount}, {most} and {times}."""
     if amount > (most := limit(name)):
         raise kind(field, message.format(amount=amount, most=most, times=amount / most))

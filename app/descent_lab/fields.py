@@ -148,7 +148,7 @@ def _first_is(kind: Any) -> Any:
 
 
 def _is_narrow(rows: list[list[float]]) -> list[list[float]]:
-    """`Limited` for each row would take seconds on a million of them."""
+    """Checks every row's width at once, since `Limited` would take seconds on a million rows."""
     if max(map(len, rows)) > (most := limit("FEATURES")):
         at = next(at for at, row in enumerate(rows) if len(row) > most)
         raise Mistake(str(at), _TOO_LONG.format(most, len(rows[at])))

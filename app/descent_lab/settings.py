@@ -47,6 +47,11 @@ class Settings(BaseModel):
     store_mb: int = Field(10_240, gt=0)
     warm_up: bool = True  # Compile every model and rule in the background, once for each install.
 
+    @property
+    def address(self) -> str:
+        """Where a browser finds the server, with no slash at the end."""
+        return (self.public_url or f"http://127.0.0.1:{self.port}").rstrip("/")
+
     @field_validator("allowed_origins", mode="before")
     @classmethod
     def _as_browsers_write_them(cls, given: Any) -> list[str]:

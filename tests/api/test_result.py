@@ -29,7 +29,9 @@ def result():
     return dl.fit(X, Y, optimizers=both)
 
 
-@pytest.mark.parametrize("name", ["", ".api.calls", ".api.arguments", ".api.result"])
+@pytest.mark.parametrize(
+    "name", ["", ".api.calls", ".api.viewing", ".api.arguments", ".api.result"]
+)
 def test_the_docstrings_examples(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     failed, tried = doctest.testmod(import_module(f"descent_lab{name}"), extraglobs={"dl": dl})

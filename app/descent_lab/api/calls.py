@@ -9,11 +9,12 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from descent_lab.api.arguments import Optimizers, as_written, experiment_of, surface_of
+from descent_lab.api.arguments import Optimizers, as_written, experiment_of
 from descent_lab.api.links import fields_in
 from descent_lab.api.progress import Progress
 from descent_lab.api.result import Result
 from descent_lab.api.rows import READING_OPTIONS, rows_for, source_of, with_rows
+from descent_lab.api.surfaces import ARGUMENT_NAMES, surface_of
 from descent_lab.data.inline import Label
 from descent_lab.engine.arrays import Floats
 from descent_lab.errors import Refusal
@@ -97,8 +98,7 @@ def minimize(
     >>> dl.minimize(lambda theta: ((theta - 5) ** 2).sum(), start=[2, 1]).paths[0].theta.round(6)
     array([5., 5.])
     """
-    names = {"model.expression": "cost", "model.condition": "condition"}
-    with as_written(names), Progress(progress) as bar:
+    with as_written(ARGUMENT_NAMES), Progress(progress) as bar:
         for name in fields.keys() & {"data", "model", "holdout"}:
             raise Refusal(name, "A surface has no data and no other model. Use fit.")
         condition = fields.pop("condition", None)

@@ -14,8 +14,9 @@ from descent_lab.experiment.given import LABEL, kept_rows
 
 FOR_EACH = ("step_numbers", "true_costs")  # The fields that have a number for each iterate.
 MOST_POINTS, MOST_NUMBERS, LEAST_POINTS = 2_000, 500_000, 50
-NUDGES = {4: 5e-3, 2: 0.1}  # For central differences of a cost that has only so many bytes.
-MISMATCHES = (TypeError, AttributeError, ValueError, RuntimeError)  # Of an array and a function.
+NUDGES = {4: 5e-3, 2: 0.1}  # Of central differences, by the bytes in the cost's kind of float.
+# What a function raises when it is given another library's array.
+MISMATCHES = (TypeError, AttributeError, ValueError, RuntimeError)
 IN_PARTS = "Flatten each θ into one array, as parameters_to_vector or ravel_pytree does."
 
 
@@ -100,7 +101,7 @@ def _detached(value: Any) -> Any:
     return value.detach().cpu().double().numpy() if hasattr(value, "detach") else value
 
 
-def taking(path: Iterates, cost: Any, gradient: Any) -> tuple[Any, Any]:
+def for_flat_theta(path: Iterates, cost: Any, gradient: Any) -> tuple[Any, Any]:
     """A user's cost and gradient for a flat array, though they may want a matrix or a tensor."""
     if not callable(cost):
         return cost, gradient

@@ -30,7 +30,7 @@ TOO_LONG = "these rows would make its address too long for a browser"
 def link_to(experiment: Experiment, server: str | None) -> str:
     from descent_lab.settings import Settings
 
-    fields = _for_the_page(experiment)
+    fields = _linkable_fields(experiment)
     scene = json.dumps({"experiment": fields, "view": {}}, separators=(",", ":"))
     packed = base64.urlsafe_b64encode(zlib.compress(scene.encode())).decode().rstrip("=")
     if len(packed) > LONGEST:
@@ -39,12 +39,10 @@ def link_to(experiment: Experiment, server: str | None) -> str:
             raise _no_link("paths", why)
         raise _no_link("data", TOO_LONG)
     _try_as_a_server(fields)
-    settings = Settings()
-    server = server or settings.public_url or f"http://127.0.0.1:{settings.port}"
-    return f"{server.rstrip('/')}/#v{VERSION}.{packed}"
+    return f"{(server or Settings().address).rstrip('/')}/#v{VERSION}.{packed}"
 
 
-def _for_the_page(experiment: Experiment) -> dict[str, Any]:
+def _linkable_fields(experiment: Experiment) -> dict[str, Any]:
     model, data = experiment.model, experiment.data
     if isinstance(model, OwnSurface):
         raise _no_link("cost", "the page runs no Python. A formula would do")
@@ -86,7 +84,7 @@ def fields_in(given: Any) -> dict[str, Any]:
     elif isinstance(given, str) and given.lstrip().startswith("{"):
         given = read_json(given)
     elif isinstance(given, str | PathLike):
-        given = read_json(read_file(given))
+        given = read_json(_read_file(given))
     if isinstance(given, Mapping) and "experiment" in given:  # A scene, or a saved result.
         given = given["experiment"]
     if not isinstance(given, Mapping | Experiment | None):
@@ -94,7 +92,7 @@ def fields_in(given: Any) -> dict[str, Any]:
     return dict(given or {})
 
 
-def read_file(path: str | PathLike[str]) -> bytes:
+def _read_file(path: str | PathLike[str]) -> bytes:
     try:
         return Path(path).expanduser().read_bytes()
     except OSError as error:

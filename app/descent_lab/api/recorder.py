@@ -114,7 +114,9 @@ class Recorder:
             exact: Whether to evaluate every point of a surface, and interpolate none.
             progress: Whether to show a bar once the work has taken a second.
         """
-        return shown([self, *others], plane=plane, seed=seed, exact=exact, progress=progress)
+        return view_recorders(
+            [self, *others], plane=plane, seed=seed, exact=exact, progress=progress
+        )
 
     def watch(self, *others: Recorder, plane: PlaneName = "principal", every: float = 1) -> Watch:
         """Show the lab below a notebook's cell now, and have `step` redraw it as training goes on.
@@ -141,7 +143,7 @@ def has_recorders(given: Any) -> bool:
     return isinstance(each[0] if isinstance(each, list | tuple) and each else each, Recorder)
 
 
-def shown(
+def view_recorders(
     recorders: Any,
     cost: Any = None,
     *,

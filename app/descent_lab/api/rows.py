@@ -20,7 +20,7 @@ from descent_lab.experiment.own import OwnData
 from descent_lab.experiment.spec import Experiment, Optimizer, TableData
 
 READING_OPTIONS = ("decimal", "missing", "dates", "header", "table", "sheet", "member", "encoding")
-COPIED_CELLS = 100_000  # So few are copied, and the result outlives any change to the originals.
+COPIED_CELLS = 100_000  # Up to so many are copied, so that the user may change the originals.
 
 
 def source_of(

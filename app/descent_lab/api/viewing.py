@@ -6,12 +6,13 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from descent_lab.api.arguments import Optimizers, as_written, experiment_of, surface_of
+from descent_lab.api.arguments import Optimizers, as_written, experiment_of
 from descent_lab.api.calls import descend_all
-from descent_lab.api.iterates import Iterates, iterates_in, taking
+from descent_lab.api.iterates import Iterates, for_flat_theta, iterates_in
 from descent_lab.api.progress import Progress
-from descent_lab.api.recorder import Recorder, has_recorders, shown
+from descent_lab.api.recorder import Recorder, has_recorders, view_recorders
 from descent_lab.api.result import Result
+from descent_lab.api.surfaces import ARGUMENT_NAMES, surface_of
 from descent_lab.engine.arrays import Floats
 from descent_lab.errors import Refusal
 from descent_lab.experiment.given import first_theta
@@ -58,11 +59,10 @@ def view(
         unsuited = {"gradient": gradient, "optimizers": optimizers}
         fields |= {name: value for name, value in unsuited.items() if value is not None}
         subjects = (cost, None) if paths is None else (paths, cost)
-        return shown(*subjects, progress=progress, **fields)
+        return view_recorders(*subjects, progress=progress, **fields)
     given = iterates_in(paths)
-    names = {"model.expression": "cost", "model.condition": "condition"}
     try:
-        with as_written(names), Progress(progress) as bar:
+        with as_written(ARGUMENT_NAMES), Progress(progress) as bar:
             for name in fields.keys() & {"data", "model"}:
                 raise Refusal(name, "To see paths on data, give the result of fit as the cost.")
             points = _points(cost, given, fields.get("max_points"))
@@ -83,7 +83,7 @@ def view(
             filled = {"max_points": points, "optimizers": [*entries, *ours]}
             return descend_all(experiment_of(problem | filled | fields), bar)
     except Refusal as refusal:
-        raise refusal.copy(_as_given(refusal.field, given)) from None
+        raise refusal.copy(_field_as_written(refusal.field, given)) from None
 
 
 def _points(cost: Any, given: list[Iterates], stated: Any) -> int:
@@ -105,7 +105,7 @@ def _listed(optimizers: Optimizers | None) -> list[Any]:
 def _surface(cost: Any, gradient: Any, first: Iterates, condition: Any) -> dict[str, Any]:
     start = first.table[0].tolist()
     try:
-        model = surface_of(*taking(first, cost, gradient), start, condition)
+        model = surface_of(*for_flat_theta(first, cost, gradient), start, condition)
     except Refusal:
         raise
     except (IndexError, ValueError) as error:
@@ -115,8 +115,8 @@ def _surface(cost: Any, gradient: Any, first: Iterates, condition: Any) -> dict[
     return {"model": model, "start": start}
 
 
-def _as_given(field: str, given: list[Iterates]) -> str:
-    """In the experiment, the paths are the first of the optimizers."""
+def _field_as_written(field: str, given: list[Iterates]) -> str:
+    """The experiment lists the paths first among its optimizers, and the call has them apart."""
     if not (found := re.fullmatch(r"optimizers\.(\d+)(?:\.iterates)?(.*)", field)):
         return field
     n, rest = int(found[1]), found[2]

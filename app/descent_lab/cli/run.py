@@ -17,13 +17,7 @@ def add_command(subparsers: Any) -> None:
     about = "run an experiment, or fit a table, and print the result"
     command = subparsers.add_parser("run", help=about, description=about)
     command.add_argument("file", help="an experiment as JSON (- for standard input), or a table")
-    command.add_argument(
-        "--x",
-        nargs="+",
-        action="extend",
-        metavar="COLUMN",
-        help="the features",
-    )
+    command.add_argument("--x", nargs="+", action="extend", metavar="COLUMN", help="the features")
     command.add_argument("--y", metavar="COLUMN", help="the column to predict")
     command.add_argument("--positive", metavar="LABEL", help="class 1, unless y is yes and no")
     command.add_argument("--model", choices=["linear", "logistic", "softmax", "network"])

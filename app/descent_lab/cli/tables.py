@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from descent_lab.errors import Refusal, printable
 from descent_lab.settings import Settings
 from descent_lab.tables import TableStore
 from descent_lab.tables.description import Options, counted
-from descent_lab.tables.store import Progress, need_arrow, open_file
+from descent_lab.tables.store import need_arrow, open_file
 
 
 def add_commands(subparsers: Any) -> None:
@@ -63,12 +63,11 @@ def _census(args: argparse.Namespace) -> None:
 
 
 @contextmanager
-def _progress_bar(title: str) -> Iterator[Progress]:
-    from tqdm import tqdm  # Not needed to serve.
+def _progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+    from descent_lab.api.progress import Progress
 
-    layout = "{l_bar}{bar}| {elapsed} gone, {remaining} left"
-    with tqdm(total=1.0, desc=title, bar_format=layout, delay=0.5, mininterval=0.5) as bar:
-        yield lambda share: bar.update(min(share, 1.0) - bar.n)
+    with Progress() as bar:
+        yield lambda share: bar.show(title, lambda: share)
 
 
 def _report(settings: Settings, id: str) -> None:
@@ -80,8 +79,7 @@ def _report(settings: Settings, id: str) -> None:
         lines += [f"  {column.name}: {column.type}{missing}", *(f"    {n}" for n in column.notes)]
         if column.ambiguity:
             lines.append(f"    {column.ambiguity}")
-    address = settings.public_url or f"http://127.0.0.1:{settings.port}"
-    lines.append(f"With the server running, open {address.rstrip('/')}/?table={id}")
+    lines.append(f"With the server running, open {settings.address}/?table={id}")
     for line in lines:
         print(printable(line), file=sys.stderr)
     print(id)

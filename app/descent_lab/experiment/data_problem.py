@@ -70,7 +70,7 @@ class DataProblem(Problem):
             source.need_positive()
         self.standardized = bool(experiment.standardize)
         two_classes = self.task == "classes" and classes == 2
-        yield from data.settle(two_classes, self.standardized, model.can_centre)
+        yield from data.finish_rows(two_classes, self.standardized, model.can_centre)
         self.rows, self.streamed, self._held = data.count, data.streamed, data.rows
         self.has_raw_powers = data.degree > 1 and not data.centring
         if self.task == "regression":
@@ -122,13 +122,13 @@ class DataProblem(Problem):
             yield from self._tilt_sample(exact, theta)
 
     def _centred_twin(self, exact: MeanLoss) -> Job[Twin | None]:
-        """The powers of an x far from zero differ only in digits that a float does not hold."""
+        """The same cost on centred powers, since raw ones can be too alike to give an optimum."""
         if not self.has_raw_powers or self.model.outputs > 1:
             return None
         twin = Dataset(self.data.source, self.data.degree, self.data.holdout)
         yield Needs(2 * twin.loading_bytes)
         yield from twin.load(centre=True)
-        yield from twin.settle(self.task == "classes", standardize=False, intercept=True)
+        yield from twin.finish_rows(self.task == "classes", standardize=False, intercept=True)
         assert twin.centring
         matrix = expansion(twin.terms, twin.centring.centre, twin.centring.scale)
         matrix[0, 1:] -= self.data.scaling.centre[:-1]
@@ -259,7 +259,7 @@ class DataProblem(Problem):
 
     @cached_property
     def reachable_size(self) -> float:
-        """It leaves out what raw powers are too coarse to resolve."""
+        """With raw powers, descent reaches only the part of the optimum that floats resolve."""
         size = super().reachable_size
         if not (size and self.has_raw_powers):
             return size

@@ -24,7 +24,7 @@ TILES_AT_ONCE = 8
 
 
 def spread(count: int, size: int) -> Ints:
-    """`size` of the numbers below `count`: a fixed random one from each of that many stretches."""
+    """A stratified sample of `size` of the numbers below `count`, the same every time."""
     if count <= size:
         return np.arange(count)
     edges = np.arange(size + 1, dtype=np.int64) * count // size
@@ -39,7 +39,7 @@ def _some(values: Floats) -> str:
 class Dataset:
     """`rows` has every training row or, if the data is `streamed`, a sample of them.
 
-    They are there after `load`, and ready for the loop after `settle`.
+    They are there after `load`, and ready for the loop after `finish_rows`.
     """
 
     def __init__(self, source: Source, degree: int, holdout: float) -> None:
@@ -168,8 +168,8 @@ class Dataset:
         self.shown[:, -1] = np.searchsorted(values, self.shown[:, -1])
         return len(values)
 
-    def settle(self, two_classes: bool, standardize: bool, intercept: bool) -> Job[None]:
-        """Fix the scaling, and apply it to the rows."""
+    def finish_rows(self, two_classes: bool, standardize: bool, intercept: bool) -> Job[None]:
+        """Choose the scaling, then rescale the rows and number their classes."""
         if standardize:
             self.scaling = Scaling.standardizing(self.raw_moments, intercept)
         if two_classes:

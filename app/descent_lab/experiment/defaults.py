@@ -148,7 +148,7 @@ class Defaults:
         return float(np.linalg.norm(product))
 
     def _typical_error(self) -> float:
-        """The mean of many |h − y| is nearly a bowl, which is the wider the more they differ."""
+        """The mean of many |h − y| is nearly a bowl, whose curvature falls as the errors grow."""
         optimum, at_start = self.problem.optimum, self.problem.watched.cost(self.start)
         size = max(optimum.cost, at_start / 30) if optimum else at_start / 4
         return (size or 1.0) if self.problem.whole.has_kinks else max(size, 1.0)

@@ -22,6 +22,7 @@ HOPS = (
     "J has kinks, where its slope does not shrink, so a constant rate hops to and fro. "
     "A falling rate would settle."
 )
+RATE_DIED = "The schedule drove the rate to zero before it arrived."
 KINK = "It is at a kink or at the edge of a hole, which need not be a minimum."
 NO_EXAMPLES = (
     "A surface has no examples, so its gradient is exact at any batch size. Add noise to the "
@@ -243,13 +244,11 @@ class Diagnosis:
             culprit = "gradient" if self.plan.rule.built_in else "rule"
             return f"Its steps go uphill, however short they are. Check the sign in your {culprit}."
         if self.trouble == Trouble.HOLE and self.path.undefined:
+            by_step = f"By step {self.path.undefined.step[0]:,}"
             if not self.plan.rule.built_in and self._has_slope():
-                step = f"step {self.path.undefined.step[0]:,}"
-                return f"By {step} the rule had no finite value, as when it divides by zero."
-            return (
-                f"By step {self.path.undefined.step[0]:,} the path had come to a place where the "
-                "formula or its slope has no finite value."
-            )
+                return f"{by_step} the rule had no finite value, as when it divides by zero."
+            where = "where the formula or its slope has no finite value"
+            return f"{by_step} the path had come to a place {where}."
         used = (rate for step, rate in self.plan.rate_changes if step < self.path.descent.step)
         rate = max([self.plan.rate, *used])
         why = f"At α = {rate:.15g}, steps overshoot and land ever higher, so the cost blew up."
@@ -285,7 +284,7 @@ class Diagnosis:
         if self._lacks_curvature:
             return NO_CURVATURE
         if self.rate_died:
-            return "The schedule drove the rate to zero before it arrived."
+            return RATE_DIED
         if self.plan.average_from != NEVER:
             return "The average still holds the points that it passed on the way."
         if self.plan.rule.searches:
@@ -318,7 +317,7 @@ class Diagnosis:
         if self._hops:
             return HOPS
         if self.rate_died and self.plan.reads_everything:
-            return "The schedule drove the rate to zero before it arrived."
+            return RATE_DIED
         if not self.is_still_falling and not self.rate_died:
             if not linear:
                 return "Its cost has stopped falling. Try another start or another rate."

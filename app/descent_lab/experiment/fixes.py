@@ -13,7 +13,7 @@ from descent_lab.experiment.diagnosis import Diagnosis, Trouble
 from descent_lab.experiment.holes import hole_met_by
 from descent_lab.experiment.results import Fix
 from descent_lab.experiment.setup import Setup, build_problem
-from descent_lab.experiment.spec import GivenPath, Optimizer, Penalty, Racer
+from descent_lab.experiment.spec import GivenPath, Optimizer, OptimizerOrPath, Penalty
 from descent_lab.experiment.tuning import LONG_TRIAL, TRIAL_POINTS, is_sound, trial, tune
 from descent_lab.jobs import Job
 
@@ -30,7 +30,9 @@ class Remedy:
     experiment: dict[str, Any] = field(default_factory=dict)
 
 
-def find_fix(diagnosis: Diagnosis, asked: Racer, index: int) -> Job[tuple[str, Fix | None]]:
+def find_fix(
+    diagnosis: Diagnosis, asked: OptimizerOrPath, index: int
+) -> Job[tuple[str, Fix | None]]:
     """The path's message, and the first remedy that is seen to work, if any does."""
     setup, message = diagnosis.setup, diagnosis.account()
     if isinstance(asked, GivenPath):

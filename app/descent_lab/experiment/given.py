@@ -47,8 +47,6 @@ def kept_rows(iterates: Floats, points: int) -> Ints:
     """Thins them as a trace is thinned. The first unusable one is kept too, to end the path."""
     usable = usable_rows(iterates)
     kept = thinned_steps(usable - 1, points) if usable else np.arange(0)
-    if usable > 1:
-        kept[-1] = usable - 1
     return kept if usable == len(iterates) else np.append(kept, usable)
 
 

@@ -24,9 +24,9 @@ eager = False  # Whether to load Numba for even the smallest run, as the server 
 
 
 def choose_loop(objective: Objective, plan: Plan, run: Hashable, work: float) -> Job[type[Descent]]:
-    """`run` tells its data, start and seed from others, if it is ever replayed.
+    """`run` identifies the data, start and seed, or is None if the run will never be replayed.
 
-    NumPy would take `work` nanoseconds.
+    `work` is the nanoseconds that NumPy would take.
     """
     if not ((needed := parts(objective, plan)) and store.has_numba()):
         return Descent

@@ -15,13 +15,14 @@ from descent_lab.experiment.results import Trace
 from descent_lab.experiment.setup import Setup
 from descent_lab.jobs import SLICE, Job
 
-TRIAL = 30_000_000
+TRIAL_EFFORT = 30_000_000  # Nanoseconds.
 
 
 def kept_steps(setup: Setup, plan: Plan) -> Job[Ints]:
     """The steps in a trace. A short trial tells whether a tolerance ends it before it is full."""
     most = setup.max_points - 1
-    if plan.tolerance and plan.steps > most and most * setup.problem.step_effort(plan) < TRIAL:
+    is_quick = most * setup.problem.step_effort(plan) < TRIAL_EFFORT
+    if plan.tolerance and plan.steps > most and is_quick:
         trial = yield from setup.begin(plan, np.arange(1))
         yield from trial.go_to(most)
         if not trial.running:
@@ -54,7 +55,7 @@ class Path:
         if not self.plan.rule.stacks or isinstance(problem.watched, FunctionSurface):
             descent.examples_per_slice = 1  # A user's function may be slow. Slices grow if not.
         self.pieces: list[Trace] = []
-        self.watched = 0
+        self.measured = 0  # How many of the descent's marks are in the pieces.
         self.undefined: Trace | None = None  # The first point at which J had no value.
 
     @property
@@ -75,10 +76,10 @@ class Path:
     def next_piece(self, examples: int, until: int = NEVER) -> Trace | None:
         """Advance, and return the points that this adds to the trace."""
         descent, marks = self.descent, self.descent.marks
-        affordable = marks[min(self.watched + self.points_per_slice, len(marks) - 1)]
+        affordable = marks[min(self.measured + self.points_per_slice, len(marks) - 1)]
         descent.advance(examples, min(int(affordable), until))
-        new = slice(self.watched, descent.marked)
-        steps, thetas, self.watched = marks[new], descent.trace[new], descent.marked
+        new = slice(self.measured, descent.marked)
+        steps, thetas, self.measured = marks[new], descent.trace[new], descent.marked
         if not descent.running and marks[descent.marked - 1] != descent.step:
             steps, thetas = np.append(steps, descent.step), np.vstack([thetas, descent.theta])
 

@@ -64,6 +64,7 @@ class Problem(ABC):
         return bool(getattr(self.model, "own_names", None))
 
     def with_data(self) -> DataProblem:
+        """This problem, for work that needs rows. A surface refuses."""
         raise Refusal("experiment.model", "This needs examples, and a surface has none.")
 
     def on_sample(self, size: int) -> Problem:
@@ -97,12 +98,12 @@ class Problem(ABC):
         return runs * self.step_work(plan)
 
     def step_work(self, plan: Plan) -> float:
-        """Roughly the nanoseconds that a step really takes at best, which a host's limit counts."""
+        """Roughly the nanoseconds of a step in the fastest loop. A host's limit counts these."""
         hard_searches = 5 if plan.rule.searches else 1  # At a kink, each makes all of its tries.
         return hard_searches * self.step_effort(plan) + self.model.overheads[0]
 
     def step_effort(self, plan: Plan) -> float:
-        """The nominal nanoseconds of one step, which stay as they are when a loop gets faster."""
+        """The nominal nanoseconds of one step. Default budgets rest on it, so it never changes."""
         model = self.model
         example = model.effort + (6 if self.task == "classes" else 0)
         step = 4 + model.size + 100 // plan.steps_per_epoch
@@ -178,6 +179,7 @@ class Problem(ABC):
         return None
 
     def is_zeroed(self, start: Floats, theta: Floats) -> bool:
+        """Whether the penalty has taken every weight to zero."""
         return False
 
     @property

@@ -30,7 +30,7 @@ from descent_lab.experiment.spec import (
     GivenPath,
     InlineData,
     Optimizer,
-    Racer,
+    OptimizerOrPath,
     SyntheticData,
     TableData,
 )
@@ -64,7 +64,7 @@ class Setup:
         self.problem, self.seed = problem, experiment.seed
         self.all_sound = False  # Whether trials have shown that no path ends above its start.
         start = experiment.start or problem.usual_start()
-        self.asked: Sequence[Racer] = experiment.optimizers or []
+        self.asked: Sequence[OptimizerOrPath] = experiment.optimizers or []
         self._given_starts = {
             n: first_theta(each, problem, f"optimizers.{n}").tolist()
             for n, each in enumerate(self.asked)
@@ -110,13 +110,13 @@ class Setup:
         """A row for each optimizer."""
         return np.array([self.at(n).start for n in range(len(self.asked))])
 
-    def use(self, optimizers: Sequence[Racer]) -> None:
+    def use(self, optimizers: Sequence[OptimizerOrPath]) -> None:
         pairs = [self._filled(n, each) for n, each in enumerate(optimizers)]
         self.optimizers, self.plans = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
         self._check_work()
         self.experiment = self.experiment.model_copy(update={"optimizers": self.optimizers})
 
-    def _filled(self, n: int, racer: Racer) -> tuple[Racer, Plan]:
+    def _filled(self, n: int, racer: OptimizerOrPath) -> tuple[OptimizerOrPath, Plan]:
         if isinstance(racer, Optimizer):
             return self.at(n).plan(racer, f"optimizers.{n}")
         named = racer if racer.label is not None else racer.model_copy(update={"label": LABEL})

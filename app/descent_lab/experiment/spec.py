@@ -291,7 +291,7 @@ def is_given(entry: Any) -> bool:
     return "iterates" in entry if isinstance(entry, dict) else isinstance(entry, GivenPath)
 
 
-Racer = Annotated[
+OptimizerOrPath = Annotated[
     Optimizer | GivenPath, one_of({"False": Optimizer, "True": GivenPath}, is_given, "")
 ]
 
@@ -316,4 +316,6 @@ class Experiment(Strict):
     seed: Seed = 0
     max_points: Points | None = None
     record: list[Recorded] = Field([], max_length=20, description="More columns for each trace.")
-    optimizers: Annotated[list[Racer], Field(min_length=1), Limited("OPTIMIZERS")] | None = None
+    optimizers: (
+        Annotated[list[OptimizerOrPath], Field(min_length=1), Limited("OPTIMIZERS")] | None
+    ) = None

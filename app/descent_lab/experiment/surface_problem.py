@@ -19,7 +19,7 @@ from descent_lab.experiment.spec import Experiment, SurfaceModel
 
 
 def least_size(experiment: Experiment) -> int:
-    """A formula in t0 alone is a curve. Started from two numbers, it is a gutter."""
+    """The fewest parameters: a formula in t0 alone has one, unless its start has two numbers."""
     model, start = experiment.model, experiment.start
     is_typed = isinstance(model, SurfaceModel) and not model.name
     return 2 if is_typed and isinstance(start, list) and len(start) == 2 else 1

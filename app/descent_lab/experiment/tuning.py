@@ -63,7 +63,7 @@ def trial(setup: Setup, plan: Plan, effort: float) -> Job[Diagnosis]:
     steps = min(plan.steps, max(1, int(effort / setup.problem.step_effort(plan))))
     # The plan keeps its own length, on which a schedule depends.
     path = Path(setup, (yield from setup.begin(plan, thinned_steps(steps, TRIAL_POINTS))))
-    while not path.ended and path.watched < min(steps + 1, TRIAL_POINTS):
+    while not path.ended and path.measured < min(steps + 1, TRIAL_POINTS):
         path.next_piece(path.descent.examples_per_slice, until=steps)
         yield None
     return Diagnosis(path)

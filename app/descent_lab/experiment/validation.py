@@ -29,6 +29,9 @@ PLAINER = {
     "too_long": "There may be at most {max_length:,}, and there are {actual_length}",
     "literal_error": "This must be {expected}",
     "less_than": "This must be less than {lt:,.12g}",
+    "less_than_equal": "This must be at most {le:,.12g}",
+    "greater_than": "This must be more than {gt:,.12g}",
+    "greater_than_equal": "This must be at least {ge:,.12g}",
 }
 
 
@@ -54,9 +57,6 @@ def refusal(errors: Sequence[Mapping[str, Any]]) -> Refusal:
     message = PLAINER[error["type"]].format(**context) if error["type"] in PLAINER else error["msg"]
     if cause := context.get("error"):
         path, message = [*path, getattr(cause, "field", "")], str(cause)
-    for bound, words in (("le", "at most"), ("ge", "at least"), ("gt", "more than")):
-        if bound in context:
-            message = f"This must be {words} {context[bound]:,.12g}"
     if error["type"] == "too_short" and context["min_length"] == 1:
         message = "This list must not be empty"
     return Refusal(".".join(filter(None, path))[:200], message.rstrip(".") + ".")

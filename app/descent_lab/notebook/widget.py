@@ -84,8 +84,9 @@ class LabWidget(anywidget.AnyWidget):
             height=height,
         )
         self.on_msg(self._hear)
-        # marimo drops what is sent before a widget is on the page.
-        if not in_marimo() and first_to_ask("whichever page this kernel was started from"):
+        # A kernel's first lab sends the files unasked. marimo would drop them, as it does whatever
+        # is sent before a widget is on the page.
+        if not in_marimo() and first_to_ask("unasked"):
             self.send({"files": files()})
         self.send({"picture": self._picture})
 
