@@ -60,7 +60,34 @@ def test_a_path_is_found_by_its_label(result):
     with pytest.raises(KeyError, match="'Batch', 'SGD'"):
         result["Adam"]
     with pytest.raises(KeyError, match="2 paths"):
-        dl.run(optimizers=[{}, {}])["Batch"]
+        dl.run(optimizers=[{"label": "Batch"}] * 2)["Batch"]
+
+
+def test_default_labels_are_told_apart_from_all_others():
+    mine = {"iterates": [[0, 0], [1, 1]]}
+    optimizers = [{}, {"learning_rate": 0.1}, {"label": "Batch 2"}, mine, mine, {"label": "Mine"}]
+    result = dl.run(optimizers=optimizers)
+    labels = ["Batch", "Batch 3", "Batch 2", "Mine 2", "Mine 3", "Mine"]
+    assert [path.label for path in result] == labels
+    assert [path.label for path in dl.run(result)] == labels
+    assert {line.name for line in result.figure("cost").data} >= set(labels)
+
+
+def test_a_label_does_not_come_from_an_earlier_run_with_the_same_trials(post):
+    for batch_size, labels in (("all", ["Batch", "Batch 2"]), (1, ["SGD", "Batch"])):
+        first = {"batch_size": batch_size, "learning_rate": 0.01, "steps": 2}
+        paths = post("runs", {"optimizers": [first, {}]})["paths"]
+        assert [path["label"] for path in paths] == labels
+
+
+def test_a_rule_with_a_long_name_can_be_run_again():
+    def rule(theta, g, rate):
+        return theta - rate * g
+
+    rule.__name__ = "long_" * 20
+    result = dl.minimize("bowl", optimizers=[{"rule": rule, "steps": 2}] * 2)
+    first, second = dl.run(result)
+    assert first.label.startswith("long_") and second.label.endswith(" 2")
 
 
 @pytest.mark.parametrize("library", [None, "polars", "pyarrow"])

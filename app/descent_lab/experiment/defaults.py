@@ -4,11 +4,13 @@ They rest on each model's own `effort` and usual start, and `tuning.py` then tri
 """
 
 import math
+from collections.abc import Container
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from descent_lab import bounds
 from descent_lab.data.synthetic import SHAPES
 from descent_lab.engine.arrays import Floats
 from descent_lab.engine.descent import thinned_steps
@@ -18,8 +20,15 @@ from descent_lab.engine.plan import NEVER, Plan
 from descent_lab.engine.rule import Rule, Terrain
 from descent_lab.engine.surfaces import FunctionSurface
 from descent_lab.errors import Refusal
+from descent_lab.experiment.given import LABEL
 from descent_lab.experiment.problem import Problem
-from descent_lab.experiment.spec import Experiment, GivenPath, Optimizer, SyntheticData
+from descent_lab.experiment.spec import (
+    Experiment,
+    GivenPath,
+    Optimizer,
+    OptimizerOrPath,
+    SyntheticData,
+)
 from descent_lab.jobs import complete
 
 DEFAULT_EFFORT = 500_000_000  # Nanoseconds that a run with no stated budget should stay within.
@@ -30,6 +39,15 @@ WHOLE_HESSIAN = 50  # Parameters of a user's function.
 def rounded(value: float, digits: int = 2) -> float:
     """A number that is pleasant to read, and the same on every machine."""
     return float(f"{min(max(value, 1e-200), 1e50):.{digits}g}")
+
+
+def unused_label(name: str, taken: Container[str | None]) -> str:
+    """As the page numbers them: "SGD", or "SGD 2" if that is taken."""
+    label, number = name[: bounds.LABEL_LENGTH], 1
+    while label in taken:
+        number += 1
+        label = f"{name[: bounds.LABEL_LENGTH - len(f' {number}')]} {number}"
+    return label
 
 
 def settled(experiment: Experiment) -> Experiment:
@@ -57,7 +75,7 @@ def settled(experiment: Experiment) -> Experiment:
     return experiment.model_copy(update=scaling | {"data": data})
 
 
-def _is_for_raw_features(each: Optimizer | GivenPath) -> bool:
+def _is_for_raw_features(each: OptimizerOrPath) -> bool:
     if isinstance(each, GivenPath):
         return not each.standardized
     return bool(each.learning_rate or each.rate_changes)
@@ -88,7 +106,9 @@ class Defaults:
     def max_points(self) -> int:
         return min(self.model.usual_points, max(60_000 // self.model.size, 50))
 
-    def label(self, optimizer: Optimizer, rule: Rule) -> str:
+    def label(self, optimizer: OptimizerOrPath, rule: Rule) -> str:
+        if isinstance(optimizer, GivenPath):
+            return LABEL
         if rule.is_plain and optimizer.noise and not self.problem.rows:
             return "Noisy descent"
         if not (rule.is_plain and self.problem.rows):

@@ -20,8 +20,8 @@ from descent_lab.errors import Refusal
 from descent_lab.experiment import suitable
 from descent_lab.experiment.columns import check_record, efforts
 from descent_lab.experiment.data_problem import DataProblem
-from descent_lab.experiment.defaults import Defaults, rounded
-from descent_lab.experiment.given import LABEL, GivenPlan, Retraced, first_theta, given_plan
+from descent_lab.experiment.defaults import Defaults, rounded, unused_label
+from descent_lab.experiment.given import GivenPlan, Retraced, first_theta, given_plan
 from descent_lab.experiment.own import OwnData, OwnSurface
 from descent_lab.experiment.problem import Problem
 from descent_lab.experiment.results import Budget
@@ -111,16 +111,21 @@ class Setup:
         return np.array([self.at(n).start for n in range(len(self.asked))])
 
     def use(self, optimizers: Sequence[OptimizerOrPath]) -> None:
+        """Fill in these optimizers, which stand for those that were asked for, and plan them."""
         pairs = [self._filled(n, each) for n, each in enumerate(optimizers)]
         self.optimizers, self.plans = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+        taken = {each.label for each in self.asked}
+        for asked, filled, plan in zip(self.asked, self.optimizers, self.plans, strict=True):
+            if asked.label is None:  # Even if it has been tuned, perhaps in another experiment.
+                filled.label = unused_label(self.defaults.label(asked, plan.rule), taken)
+                taken.add(filled.label)
         self._check_work()
         self.experiment = self.experiment.model_copy(update={"optimizers": self.optimizers})
 
-    def _filled(self, n: int, racer: OptimizerOrPath) -> tuple[OptimizerOrPath, Plan]:
-        if isinstance(racer, Optimizer):
-            return self.at(n).plan(racer, f"optimizers.{n}")
-        named = racer if racer.label is not None else racer.model_copy(update={"label": LABEL})
-        return named, given_plan(racer, self.problem, self.max_points)
+    def _filled(self, n: int, entry: OptimizerOrPath) -> tuple[OptimizerOrPath, Plan]:
+        if isinstance(entry, Optimizer):
+            return self.at(n).plan(entry, f"optimizers.{n}")
+        return entry.model_copy(), given_plan(entry, self.problem, self.max_points)
 
     def optimizer(self, n: int) -> Optimizer:
         """With its defaults filled in. A given path has none of an optimizer's settings."""
@@ -130,7 +135,7 @@ class Setup:
         return found
 
     def plan(self, optimizer: Optimizer, field: str = "optimizers") -> tuple[Optimizer, Plan]:
-        """The optimizer with its defaults filled in, and its plan."""
+        """The optimizer with all its defaults but its label filled in, and its plan."""
         filled, defaults = optimizer.model_copy(), self.defaults
         plan = self._stated_plan(optimizer, field)
         if not (filled.steps or filled.epochs):
@@ -149,8 +154,6 @@ class Setup:
             size = max(1, defaults.distance) * 10
             shrunk = {s.name: rounded(s.default / size) for s in unstated if s.per_theta}
             filled.rule = filled.rule.model_copy(update=shrunk)
-        if filled.label is None:
-            filled.label = defaults.label(optimizer, plan.rule)
         return filled, replace(
             plan,
             rate=filled.learning_rate,
