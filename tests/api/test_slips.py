@@ -75,8 +75,15 @@ def test_categories_are_labels_whatever_they_look_like():
 
 
 def test_paths_with_one_label_are_told_apart_in_a_frame():
-    result = dl.fit(X, Y, optimizers=[{"learning_rate": rate, "steps": 2} for rate in (0.1, 0.01)])
-    assert result.to_frame()["path"].tolist() == [0, 0, 0, 1, 1, 1]
+    ours = [{"label": "A", "learning_rate": rate, "steps": 2} for rate in (0.1, 0.01)]
+    late = {"label": "A", "iterates": [[0, 0], [1, 1]], "step_numbers": [5, 6]}
+    result = dl.fit(X, Y, optimizers=[*ours, late])
+    assert result.to_frame()["path"].tolist() == [0, 0, 0, 1, 1, 1, 2, 2]
+
+
+@pytest.mark.parametrize(("one", "label"), [("adam", "Adam"), (heavy_ball, "heavy_ball")])
+def test_one_rule_needs_no_list(one, label):
+    assert [path.label for path in dl.fit(X, Y, optimizers=one)] == [label]
 
 
 @pytest.mark.parametrize(

@@ -137,6 +137,13 @@ def test_a_loop_on_raw_data_is_the_path_that_ours_takes():
     assert not dl.fit(X, Y, optimizers=[{"iterates": np.array(theta)}]).experiment.standardize
 
 
+@pytest.mark.parametrize("change", [{}, {"standardize": False}, {"holdout": 0.5}])
+def test_ours_start_where_the_path_does_when_the_fit_is_changed(change):
+    fit = dl.fit(X[:, 0], Y, optimizers=[{"steps": 1}])
+    mine, ours = dl.view(fit, STEPS, optimizers=[{"steps": 1}], **change)
+    assert ours.trace.theta[0].tolist() == mine.trace.theta[0].tolist()
+
+
 def test_what_is_unknown_is_not_made_up():
     record = ["gradient_norm", "rate", "batch_cost", "seconds"]
     fit = dl.fit(X[:, 0], Y, optimizers=[{"steps": 5, "learning_rate": 1e-4}], record=record)

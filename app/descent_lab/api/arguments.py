@@ -69,20 +69,22 @@ class Optimizer(spec.Optimizer):
         return [(name, value) for name, value in self if name in self.model_fields_set]
 
 
-Optimizers = (
-    Sequence[spec.Optimizer | Mapping[str, Any] | str | Callable[..., Any]]
-    | spec.Optimizer
-    | Mapping[str, Any]
-)
+OneOptimizer = spec.Optimizer | Mapping[str, Any] | str | Callable[..., Any]
+Optimizers = Sequence[OneOptimizer] | OneOptimizer
 
 
 def experiment_of(given: Mapping[str, Any]) -> spec.Experiment:
     fields = _fields(given, spec.Experiment)
-    if isinstance(optimizers := fields.get("optimizers"), dict | spec.Optimizer):
-        optimizers = [optimizers]
-    if isinstance(optimizers, list):
+    if "optimizers" in fields:
+        optimizers = as_list(fields["optimizers"])
         fields["optimizers"] = [_optimizer(each, n) for n, each in enumerate(optimizers)]
     return validate(spec.Experiment, fields)
+
+
+def as_list(optimizers: Optimizers) -> list[Any]:
+    if isinstance(optimizers, Sequence) and not isinstance(optimizers, str):
+        return list(optimizers)
+    return [optimizers]
 
 
 def _optimizer(given: Any, index: int) -> dict[str, Any]:

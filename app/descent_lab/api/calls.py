@@ -19,9 +19,10 @@ from descent_lab.data.inline import Label
 from descent_lab.engine.arrays import Floats
 from descent_lab.errors import Refusal
 from descent_lab.experiment.defaults import settled
+from descent_lab.experiment.given import first_theta
 from descent_lab.experiment.run import Run
 from descent_lab.experiment.setup import Setup, build_problem
-from descent_lab.experiment.spec import Experiment
+from descent_lab.experiment.spec import Experiment, GivenPath
 from descent_lab.experiment.tuning import tune
 
 
@@ -132,10 +133,20 @@ def run(
         return descend_all(experiment_of(fields_in(experiment) | fields), bar)
 
 
-def descend_all(experiment: Experiment, bar: Progress, keep_stopped: bool = True) -> Result:
-    """Ctrl-C gives the paths so far, unless the problem is still being built."""
+def descend_all(
+    experiment: Experiment, bar: Progress, keep_stopped: bool = True, from_first_path: bool = False
+) -> Result:
+    """Ctrl-C gives the paths so far, unless the problem is still being built.
+
+    With `from_first_path`, the start is that of the given path which the optimizers begin with.
+    """
     experiment = settled(experiment)
     problem = bar.follow(build_problem(experiment, rows_for(experiment)), "Preparing")
+    if from_first_path:
+        first, *_ = experiment.optimizers or []
+        assert isinstance(first, GivenPath)
+        start = first_theta(first, problem, "optimizers.0").tolist()
+        experiment = experiment.model_copy(update={"start": start})
     setup = Setup(experiment, problem)
     running = Run(setup)
     try:

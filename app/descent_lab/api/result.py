@@ -114,7 +114,7 @@ class Result(results.Result):
             raise Refusal("library", f"Install and name one of {', '.join(FRAME_LIBRARIES)}.")
         table: dict[str, Any] = trace_table(self.paths)
         if len({path.label for path in self.paths}) < len(self.paths):
-            table["path"] = np.cumsum(table["step"] == 0) - 1
+            table["path"] = np.repeat(range(len(self)), [len(path.trace.step) for path in self])
         table["label"] = table["label"].tolist()
         backend: Any = library or installed[0]
         return nw.from_dict(table, backend=backend).to_native()

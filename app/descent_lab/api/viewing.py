@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from descent_lab.api.arguments import Optimizers, as_written, experiment_of
+from descent_lab.api.arguments import Optimizers, as_list, as_written, experiment_of
 from descent_lab.api.calls import descend_all
 from descent_lab.api.iterates import Iterates, for_flat_theta, iterates_in
 from descent_lab.api.progress import Progress
@@ -15,8 +15,6 @@ from descent_lab.api.result import Result
 from descent_lab.api.surfaces import ARGUMENT_NAMES, surface_of
 from descent_lab.engine.arrays import Floats
 from descent_lab.errors import Refusal
-from descent_lab.experiment.given import first_theta
-from descent_lab.experiment.spec import GivenPath
 
 FLAT = (
     "A flat list was read as one parameter's path, which the cost fails on. Give a row for each θ."
@@ -67,21 +65,17 @@ def view(
                 raise Refusal(name, "To see paths on data, give the result of fit as the cost.")
             points = _points(cost, given, fields.get("max_points"))
             entries = [path.thinned(points) for path in given]
-            ours = _listed(optimizers)
-            first = experiment_of({"optimizers": entries[:1]}).optimizers
-            assert first and isinstance(first[0], GivenPath)
+            experiment_of({"optimizers": entries[:1]})  # Its start is checked before it is used.
             if isinstance(cost, Result):
                 if gradient is not None:
                     raise Refusal("gradient", "Only a function needs one.")
-                problem = dict(cost.experiment)
-                if optimizers is None:
-                    ours = problem["optimizers"]
-                else:
-                    problem["start"] = first_theta(first[0], cost._setup.problem, "optimizers.0")
+                base = dict(cost.experiment)
             else:
-                problem = _surface(cost, gradient, given[0], fields.pop("condition", None))
+                base = _surface(cost, gradient, given[0], fields.pop("condition", None))
+            ours = base.get("optimizers", []) if optimizers is None else as_list(optimizers)
             filled = {"max_points": points, "optimizers": [*entries, *ours]}
-            return descend_all(experiment_of(problem | filled | fields), bar)
+            races = optimizers is not None and "start" not in fields
+            return descend_all(experiment_of(base | filled | fields), bar, from_first_path=races)
     except Refusal as refusal:
         raise refusal.copy(_field_as_written(refusal.field, given)) from None
 
@@ -94,12 +88,6 @@ def _points(cost: Any, given: list[Iterates], stated: Any) -> int:
         longest = max(len(path.table) for path in given)
         return max(cost.experiment.max_points or 2, min(longest, most))
     return most
-
-
-def _listed(optimizers: Optimizers | None) -> list[Any]:
-    if isinstance(optimizers, Sequence) and not isinstance(optimizers, str):
-        return list(optimizers)
-    return [] if optimizers is None else [optimizers]
 
 
 def _surface(cost: Any, gradient: Any, first: Iterates, condition: Any) -> dict[str, Any]:
