@@ -65,6 +65,7 @@ def test_the_result_is_the_rest_apis(post):
         (np.where(YES, "yes", "no"), {}, ("no", "yes")),
         (np.where(YES, "cat", "dog").tolist(), {"positive": "cat"}, ("dog", "cat")),
         (np.where(YES, 7, -1), {"model": "logistic"}, ("-1", "7")),
+        (np.where(YES, 20240102, 20240101), {"model": "logistic"}, ("20240101", "20240102")),
         (np.where(YES, 1, 2), {"positive": np.int64(1)}, ("2", "1")),
     ],
 )

@@ -32,6 +32,10 @@ def spread(count: int, size: int) -> Ints:
     return edges[:-1] + offsets.astype(np.int64)
 
 
+def _class_name(value: float) -> str:
+    return f"{value + 0:.15g}"  # Adding zero takes the sign off −0.
+
+
 def _some(values: Floats) -> str:
     return ", ".join(f"{value:g}" for value in values[:4]) + (", …" if len(values) > 4 else "")
 
@@ -164,7 +168,7 @@ class Dataset:
             yield None
         if len(values) < 2:
             raise Refusal("data.y", "This needs two classes or more, but y has only one.")
-        self.class_values, self.classes = values, tuple(f"{value + 0:.15g}" for value in values)
+        self.class_values, self.classes = values, tuple(map(_class_name, values))
         self.shown[:, -1] = np.searchsorted(values, self.shown[:, -1])
         return len(values)
 
@@ -196,10 +200,10 @@ class Dataset:
         low, high = self.two_values
         self.scaling.centre[-1], self.scaling.scale[-1] = low, high - low
         self.shown[:, -1] = self.shown[:, -1] == high
-        self.classes = self.classes or (f"{low:g}", f"{high:g}")
+        zero, one = _class_name(low), _class_name(high)
+        self.classes = self.classes or (zero, one)
         if (low, high) != (0, 1):
-            words = f"Class 1 is y = {high:g}, and class 0 is y = {low:g}."
-            self.notes.append(Note("classes", words))
+            self.notes.append(Note("classes", f"Class 1 is y = {one}, and class 0 is y = {zero}."))
 
     def sample(self, size: int) -> Floats:
         """The same `size` prepared rows every time, or all of them if there are no more."""
