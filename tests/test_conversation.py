@@ -63,6 +63,18 @@ def test_what_is_cancelled_is_never_answered(talk, heard):
     assert not talk.work() and not heard
 
 
+def test_work_that_the_stop_button_ends_is_answered(talk, heard):
+    def interrupted(request):
+        yield
+        raise KeyboardInterrupt
+
+    talk.extras["slow"] = interrupted
+    talk.receive({"id": 1, "name": "slow"})
+    with pytest.raises(KeyboardInterrupt):
+        work_until(talk, lambda: heard)
+    assert heard == [{"id": 1, "error": {"message": "Python was interrupted."}}] and not talk.tasks
+
+
 def test_a_refusal_names_its_field(talk, heard):
     talk.receive({"id": 1, "name": "stream", "request": {"seed": "x"}})
     talk.receive({"id": 2, "name": "lessons/check", "request": "{}"})

@@ -75,6 +75,9 @@ class Conversation:
             pass
         except Refusal as refusal:
             self._reply(id, error=refusal.as_json() | {"kind": type(refusal).__name__})
+        except KeyboardInterrupt:  # A notebook's stop button. The page must not go on waiting.
+            self._reply(id, error={"message": "Python was interrupted."})
+            raise
         except Exception as error:  # It may come from a user's own function, so it is named.
             logging.getLogger(__name__).debug("An operation failed", exc_info=True)
             self._reply(id, error={"message": f"{type(error).__name__}: {error}"})
