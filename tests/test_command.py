@@ -55,6 +55,21 @@ def test_a_bad_file_gets_one_plain_line(tmp_path, text, words):
     assert result.returncode == 1 and words in result.stderr and result.stderr.count("\n") == 1
 
 
+def test_an_experiment_can_come_from_a_named_pipe():
+    script = f"""'{COMMAND}' run <(echo '{{"seed": 7}}')"""
+    printed = subprocess.check_output(["bash", "-c", script])
+    assert json.loads(printed)["experiment"]["seed"] == 7
+
+
+def test_a_reader_that_stops_early_causes_no_traceback():
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([COMMAND, "run", "-"], **pipes) as child:
+        child.stdout.close()
+        child.stdin.write(b"{}")
+        child.stdin.close()
+        assert (child.stderr.read(), child.wait()) == (b"", 141)
+
+
 def test_a_port_in_use_is_named(server, tmp_path):
     result = command("serve", "--port", str(server.port), cwd=tmp_path)
     assert result.returncode == 1 and f"port {server.port}" in result.stderr

@@ -33,6 +33,7 @@ def main() -> None:
     args = parser.parse_args()
     try:
         args.handler(args)
+        sys.stdout.flush()
     except Refusal as refusal:
         sys.exit("descent-lab: " + printable(str(refusal)))
     except ValidationError as error:
@@ -40,6 +41,9 @@ def main() -> None:
         sys.exit(f"descent-lab: the setting {first['loc'][0]} is wrong: {first['msg']}.")
     except KeyboardInterrupt:
         sys.exit(130)
+    except BrokenPipeError:  # The reader has left, as `head` does. Python flushes again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
 
 
 def _serve(args: argparse.Namespace) -> None:

@@ -76,6 +76,8 @@ def _fields(args: argparse.Namespace, is_table: bool) -> dict[str, Any]:
 
 
 def _is_table(name: str) -> bool:
+    if not Path(name).is_file():  # A look at the start of a pipe would use that up.
+        return False
     start = _read(name, 100).removeprefix(codecs.BOM_UTF8).lstrip()
     return start.startswith(b"[") or not (name.lower().endswith(".json") or start.startswith(b"{"))
 
