@@ -190,3 +190,19 @@ def test_bad_input_is_named_as_it_was_written(arguments, words):
 def test_a_bad_optimizer_is_refused_when_it_is_made(fields, words):
     with pytest.raises(ValueError, match=f"^{words}"):
         dl.Optimizer(**fields)
+
+
+@pytest.mark.parametrize(
+    ("fields", "field"),
+    [
+        ({"data": {"noise": 1e50}}, "data"),
+        ({"data": {"noise": 1e50, "rows": 10**8}}, "data"),
+        (
+            {"data": {"kind": "inline", "x": [1, 1e40], "y": [1, 2]}, "model": {"degree": 9}},
+            "model",
+        ),
+    ],
+)
+def test_values_that_the_lab_makes_must_be_in_range_too(fields, field):
+    with pytest.raises(ValueError, match=f"^{field}.*: Values must stay within"):
+        dl.run(fields, standardize=False)

@@ -24,7 +24,7 @@ from descent_lab.engine.plan import Plan
 from descent_lab.engine.softmax_optimum import DENSE, is_sought
 from descent_lab.engine.theory import Wandering, batch_limit
 from descent_lab.errors import Refusal
-from descent_lab.experiment.dataset import Dataset, spread
+from descent_lab.experiment.dataset import Dataset, sample_of
 from descent_lab.experiment.problem import BLOW_UP, Problem, strengths
 from descent_lab.experiment.results import Centring, Description, Optimum
 from descent_lab.experiment.spec import Experiment
@@ -83,7 +83,7 @@ class DataProblem(Problem):
         yield None
         if len(rows := data.held_out):
             moments = (yield from Moments.gather(rows)) if self.whole.is_least_squares else None
-            self.held_out = MeanLoss(model, loss, rows[spread(len(rows), few)], moments)
+            self.held_out = MeanLoss(model, loss, sample_of(rows, few), moments)
         if model.is_linear:
             yield from self._find_optimum()
         self.description, self.nbytes = self._describe(), self._count_bytes()

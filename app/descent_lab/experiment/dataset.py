@@ -10,6 +10,7 @@ from descent_lab.bounds import need
 from descent_lab.data import sizes
 from descent_lab.data.blocks import dealt_tiles
 from descent_lab.data.features import Scaling, term_count, term_name, terms, with_powers
+from descent_lab.data.inline import is_usable
 from descent_lab.data.labels import SEVERAL
 from descent_lab.data.source import Source
 from descent_lab.engine import random
@@ -30,6 +31,16 @@ def spread(count: int, size: int) -> Ints:
     edges = np.arange(size + 1, dtype=np.int64) * count // size
     offsets = random.below(random.stream(0, random.SAMPLE), np.arange(size), np.diff(edges))
     return edges[:-1] + offsets.astype(np.int64)
+
+
+def sample_of(rows: Floats, size: int) -> Floats:
+    """The same `size` of these rows every time, or all of them if there are no more."""
+    return rows if len(rows) <= size else rows.take(spread(len(rows), size), axis=0)
+
+
+def _check_range(values: Floats, field: str) -> None:
+    if not is_usable(values):
+        raise Refusal(field, f"Values must stay within ±{bounds.VALUE:g}. Use larger units.")
 
 
 def _class_name(value: float) -> str:
@@ -67,11 +78,11 @@ class Dataset:
     def load(self, centre: bool) -> Job[None]:
         rows = yield from self._read()
         self.shown_index = spread(len(rows), sizes.SHOWN_ROWS)
-        self.shown = rows[self.shown_index]  # In the data's own units.
-        self.is_held_out = self._choose_held_out(len(rows))
+        self.shown = rows.take(self.shown_index, axis=0)  # In the data's own units.
+        self.is_held_out, held_out = self._choose_held_out(len(rows)), np.empty((0, rows.shape[1]))
         yield None
-        held_out = rows.compress(self.is_held_out, axis=0)
         if self.holdout:
+            held_out = rows.compress(self.is_held_out, axis=0)
             yield None
             rows = rows.compress(~self.is_held_out, axis=0)
         if centre and self.degree > 1:
@@ -80,16 +91,17 @@ class Dataset:
         self.held_out = yield from self._expand(held_out)
         self.count = self.source.rows if self.streamed else len(self.rows)
         if self.streamed:
+            _check_range(self.rows, "data")
             self.raw_moments = yield from self.source.gather_moments()
         else:
             self.raw_moments = yield from Moments.gather(self.rows)
+            _check_range(np.r_[self.raw_moments.low, self.raw_moments.high], "data")
 
     def _read(self) -> Job[Floats]:
         source = self.source
         if self.streamed:
             tiles = dealt_tiles(source.tiles, random.stream(0, random.SAMPLE))[0]
-            rows = source.read(tiles.tolist())
-            return rows[spread(len(rows), sizes.SAMPLED_ROWS)]
+            return sample_of(source.read(tiles.tolist()), sizes.SAMPLED_ROWS)
         if source.tiles <= TILES_AT_ONCE:
             return source.read(range(source.tiles))
         rows, at = np.empty((source.rows, len(source.x_names) + 1)), 0
@@ -101,15 +113,13 @@ class Dataset:
         return rows
 
     def _expand(self, rows: Floats) -> Job[Floats]:
-        """The rows with their powers, checked for size."""
-        expanded = rows if self.degree == 1 else np.empty((len(rows), self.width))
-        effort = 10 * self.width * self.degree
+        """The rows with their powers, which are checked at once, since they may overflow."""
+        if self.degree == 1:
+            return rows
+        expanded, effort = np.empty((len(rows), self.width)), 10 * self.width * self.degree
         for part, into in zip(in_blocks(rows, effort), in_blocks(expanded, effort), strict=True):
-            if self.degree > 1:
-                into[:] = self._with_powers(part)
-            if not max(into.max(), -into.min()) <= bounds.VALUE:
-                message = f"Values must stay within ±{bounds.VALUE:g}. Use larger units."
-                raise Refusal("model.degree" if self.degree > 1 else "data", message)
+            into[:] = self._with_powers(part)
+            _check_range(into, "model.degree")
             yield None
         return expanded
 
@@ -206,8 +216,7 @@ class Dataset:
             self.notes.append(Note("classes", f"Class 1 is y = {one}, and class 0 is y = {zero}."))
 
     def sample(self, size: int) -> Floats:
-        """The same `size` prepared rows every time, or all of them if there are no more."""
-        return self.rows if len(self.rows) <= size else self.rows[spread(len(self.rows), size)]
+        return sample_of(self.rows, size)
 
     def row_numbers(self, index: Ints) -> Ints:
         """Where these training rows are in the data, which has the held-out ones too."""

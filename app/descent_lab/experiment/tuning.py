@@ -34,9 +34,10 @@ class Tuned(NamedTuple):
 def tune(setup: Setup, trials: Job[dict[int, Tuned]] | None = None) -> Job[None]:
     """Give the setup's optimizers rates and budgets that have been seen to work."""
     tuned = yield from trials or tried(setup)
-    setup.use(
-        [tuned[n].optimizer if n in tuned else each for n, each in enumerate(setup.optimizers)]
-    )
+    if tuned:
+        setup.use(
+            [tuned[n].optimizer if n in tuned else each for n, each in enumerate(setup.optimizers)]
+        )
     setup.all_sound = sum(each.sound for each in tuned.values()) == len(setup.optimizers)
 
 
