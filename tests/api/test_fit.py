@@ -123,6 +123,12 @@ def test_large_data_is_held_for_what_streaming_cannot_do(large, fields):
     assert_allclose(result.optimum.coefficients[1:5], [1, 2, 3, 4], atol=0.02)
 
 
+def test_streamed_classes_may_be_large_numbers(large):
+    x, y = large(40_000)
+    result = dl.fit(x, 10**9 + (y > 1), model="logistic", optimizers=[{"steps": 1}])
+    assert result.problem.streamed and result.problem.classes == ("1000000000", "1000000001")
+
+
 def test_a_gap_far_into_streamed_data_is_found(large):
     x, y = large(700_000)
     y[654_321] = np.nan

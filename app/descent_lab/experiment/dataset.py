@@ -157,7 +157,9 @@ class Dataset:
             return None
         # Rows outside a sample show in the variance, which is this large only with two values.
         widest = (whole.mean[-1] - low) * (high - whole.mean[-1])
-        return (low, high) if np.isclose(whole.deviation[-1] ** 2, widest, 1e-10, 0) else None
+        rounding = 1e-14 * abs(whole.mean[-1]) * (high - low)  # From that of the mean.
+        fits = not self.streamed or np.isclose(whole.deviation[-1] ** 2, widest, 1e-10, rounding)
+        return (low, high) if fits else None
 
     def find_classes(self) -> Job[int]:
         """How many classes y has, for a model that takes any number of them."""
