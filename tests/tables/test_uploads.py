@@ -2,12 +2,12 @@
 
 import socket
 import subprocess
-import time
 
 import httpx
 import pytest
 
 from descent_lab.server import limits
+from tests.rooms.support import until
 from tests.servers import COMMAND, serving
 
 FILE = {"file": ("houses.csv", "Houses\narea;price\n1;3,0\n2;5,0\n3;?\n4;9,0\n")}
@@ -18,13 +18,6 @@ FORM = {"Content-Type": "multipart/form-data; boundary=x"}
 def fit(client, id, x="area", y="price"):
     data = {"kind": "table", "id": id, "x": [x], "y": y}
     return client.post("/api/runs", json={"data": data})
-
-
-def until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
 
 
 def begin_upload(server, length):

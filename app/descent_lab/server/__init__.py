@@ -1,1 +1,1 @@
-"""Routes, sockets and the JSON encoder."""
+"""The web server: routes, sockets, rooms, the scheduler and the limits."""

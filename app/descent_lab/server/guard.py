@@ -8,11 +8,10 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
-from descent_lab.encoding import encode
 from descent_lab.errors import Forbidden, Refusal, TooLarge, Unavailable
 from descent_lab.server import limits
 from descent_lab.server.answering import refuse
-from descent_lab.server.statuses import status_of
+from descent_lab.server.statuses import stream_error
 from descent_lab.server.visitors import is_loopback
 from descent_lab.settings import Settings
 
@@ -83,8 +82,7 @@ class Guard:
             # Accepted first, since a browser cannot read why a handshake was refused.
             await socket.accept()
             full = Unavailable("", "The server has no room for more visitors.", retry_after=5)
-            error = {"type": "error", "run": None, "status": status_of(full)} | full.as_json()
-            await socket.send_text(encode(error).decode())
+            await socket.send_text(stream_error(full, None))
             return await socket.close(TRY_AGAIN_LATER)
         self.sockets += 1
         try:

@@ -3,7 +3,6 @@
 import gzip
 import hashlib
 from functools import cache, lru_cache
-from importlib.util import find_spec
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
@@ -14,18 +13,10 @@ from starlette.staticfiles import StaticFiles
 
 from descent_lab import plotly_js
 from descent_lab.page import MEDIA_TYPES, STATIC
+from descent_lab.tables.built_in import shipped_with
 
 REVALIDATE = {"Cache-Control": "no-cache"}
 PAGE_FILES = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*.*")}
-
-
-def shipped_with(package: str, path: str) -> Path:
-    """A file of an installed package, found without the time it takes to import it."""
-    spec = find_spec(package)
-    assert spec and spec.origin
-    return Path(spec.origin).parent / path
-
-
 PLOTLY_VERSION = plotly_js.version()
 # Has Chromium compile Plotly in the background as it arrives, and not bit by bit as it starts.
 COMPILE_HINT = b"//# allFunctionsCalledOnLoad\n"

@@ -1,5 +1,6 @@
 """The HTTP status of each kind of refusal, and the kinds that only a server has."""
 
+from descent_lab.encoding import encode
 from descent_lab.errors import Forbidden, NotFound, Refusal, StorageFailure, TooLarge, Unavailable
 
 
@@ -45,3 +46,9 @@ STATUSES: dict[type, int] = {
 
 def status_of(refusal: Refusal) -> int:
     return next(STATUSES[kind] for kind in type(refusal).__mro__ if kind in STATUSES)
+
+
+def stream_error(refusal: Refusal, run: int | None) -> str:
+    """A refusal as a message of `/api/stream`."""
+    error = {"type": "error", "run": run, "status": status_of(refusal), "detail": str(refusal)}
+    return encode(error | refusal.as_json()).decode()

@@ -17,14 +17,13 @@ from descent_lab.fields import Strict
 from descent_lab.jobs import Job
 from descent_lab.server.broadcasts import FAILED, Broadcast
 from descent_lab.server.outbox import Outbox
-from descent_lab.server.statuses import status_of
+from descent_lab.server.statuses import stream_error
 from descent_lab.server.visitors import visitor
 
 router = APIRouter()
 
-PATIENCE_SECONDS = (
-    0.1  # A run that is ready this soon has `started`, even if it is stopped at once.
-)
+# A run that is ready this soon has `started`, even if it is stopped at once.
+PATIENCE_SECONDS = 0.1
 
 
 class Command(Strict):
@@ -49,7 +48,7 @@ class Watcher:
                     text = event.get("text") or event.get("bytes") or ""
                     await self.handle(read_json(text))
                 except Refusal as refusal:
-                    await self.refuse(refusal, self.run)
+                    await self.outbox.put(stream_error(refusal, self.run))
         finally:
             await self.end_run()
 
@@ -97,16 +96,12 @@ class Watcher:
                 async for text in self.broadcast.messages(self.stop):
                     await self.outbox.put(f'{{"run":{run},{text[1:]}')
         except Refusal as refusal:
-            await self.refuse(refusal, run)
+            await self.outbox.put(stream_error(refusal, run))
         except Exception:
             logging.getLogger("uvicorn.error").exception("A run failed")
-            await self.refuse(FAILED, run)
+            await self.outbox.put(stream_error(FAILED, run))
         finally:
             self.broadcast = None
-
-    async def refuse(self, refusal: Refusal, run: int) -> None:
-        error = {"type": "error", "run": run, "status": status_of(refusal), "detail": str(refusal)}
-        await self.outbox.put(encode(error | refusal.as_json()).decode())
 
 
 @router.websocket("/api/stream")

@@ -10,7 +10,7 @@ from pydantic import Field
 from starlette.datastructures import UploadFile
 
 from descent_lab.errors import Refusal
-from descent_lab.server.statuses import TimedOut
+from descent_lab.server.statuses import Disconnected
 from descent_lab.server.uploads import Uploads
 from descent_lab.server.visitors import visitor
 from descent_lab.tables import TableStore
@@ -71,7 +71,7 @@ def _adding(
 
     def check(share: float) -> None:
         if has_hung_up():
-            raise TimedOut("file", "The upload was given up before its answer.")
+            raise Disconnected("file", "The upload was given up before its answer.")
 
     check(0)
     id, token = store.add(file.file, file.filename or "", options, progress=check)

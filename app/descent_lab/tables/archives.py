@@ -18,7 +18,8 @@ from descent_lab.bounds import limit
 from descent_lab.errors import Refusal, StorageFailure, printable
 from descent_lab.notes import Note
 from descent_lab.tables.description import listed, quoted, shorten
-from descent_lab.tables.grid import Origin, too_large
+from descent_lab.tables.grid import Origin
+from descent_lab.tables.refusals import too_large
 
 ZIP = b"PK\x03\x04"
 MANY = 100_000_000

@@ -5,8 +5,9 @@ from typing import BinaryIO
 
 from descent_lab.errors import Refusal
 from descent_lab.tables.description import DateOrder, Options
-from descent_lab.tables.grid import Grid, check_unpacked, check_width
+from descent_lab.tables.grid import Grid
 from descent_lab.tables.lines import Text, lines_of
+from descent_lab.tables.refusals import check_unpacked, check_width
 from descent_lab.tables.stacked import Part
 from descent_lab.tables.text import table_grid
 

@@ -82,6 +82,7 @@ BUILT_IN: list[dict[str, Any]] = [
         "x_for_softmax": PIXELS,
     },
 ]
+TITLES: dict[str, str] = {table["id"]: table["title"] for table in BUILT_IN}
 
 
 def holds_classes(id: str, column: str) -> bool:
@@ -113,8 +114,12 @@ def _lines(name: str) -> list[bytes]:
 
 
 def _unpack(package: str, path: str) -> bytes:
-    # Importing either package would cost a second, and Plotly's loaders need pandas.
+    data = shipped_with(package, path).read_bytes()
+    return gzip.decompress(data) if path.endswith(".gz") else data
+
+
+def shipped_with(package: str, path: str) -> Path:
+    """A file of an installed package, found without the time it takes to import it."""
     spec = find_spec(package)
     assert spec and spec.origin
-    data = (Path(spec.origin).parent / path).read_bytes()
-    return gzip.decompress(data) if path.endswith(".gz") else data
+    return Path(spec.origin).parent / path

@@ -20,8 +20,8 @@ FEW_ROWS = 4  # So few may each have a label of their own and still be groups.
 _LIKE_A_DATE = re.compile(r"\d{1,4}([-/.])\w{1,9}\1\d{1,4}\b|\d{4}-\d\d$")
 
 
-class Numbers:
-    """A column that is used as it is."""
+class Coding:
+    """Uses a column as it is. Its subclasses transform it."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -34,7 +34,7 @@ class Numbers:
         out[:, 0] = stored
 
 
-class Days(Numbers):
+class Days(Coding):
     """Dates, as days since the earliest."""
 
     def __init__(self, name: str, earliest: str) -> None:
@@ -49,7 +49,7 @@ class Days(Numbers):
         out[:, 0] = stored - self._origin
 
 
-class Indicators(Numbers):
+class Indicators(Coding):
     """Text, as a 0/1 feature for each label but the first in sorted order."""
 
     def __init__(self, name: str, labels: dict[float, str]) -> None:
@@ -76,7 +76,7 @@ class Indicators(Numbers):
         out[:] = stored[:, None] == self._ones
 
 
-class Classes(Numbers):
+class Classes(Coding):
     """Labels or numbers, as 1 for one of them and 0 for all the others."""
 
     def __init__(self, name: str, labels: dict[float, str], one: float) -> None:
@@ -94,7 +94,7 @@ class Classes(Numbers):
         out[:, 0] = stored == self._one
 
 
-class EveryClass(Numbers):
+class EveryClass(Coding):
     """Labels, as 0, 1, 2, … in sorted order."""
 
     def __init__(self, name: str, labels: dict[float, str]) -> None:
@@ -131,12 +131,12 @@ def _zero_and_one(codes: list[float], ones: list[float]) -> tuple[float, float] 
     return zero, ones[0] - zero
 
 
-def feature_coding(column: Column, table: Table) -> Numbers:
+def feature_coding(column: Column, table: Table) -> Coding:
     _check(column, table, "data.x")
     if column.earliest:
         return Days(column.name, column.earliest)
     if column.type == "number":
-        return Numbers(column.name)
+        return Coding(column.name)
     labels, name = _stored_labels(column), quoted(column.name)
     if table.version == 1 and all(map(_LIKE_A_DATE.match, labels.values())):
         raise _too_old(column, "data.x")
@@ -152,13 +152,13 @@ def feature_coding(column: Column, table: Table) -> Numbers:
     return Indicators(column.name, labels)
 
 
-def target_coding(column: Column, table: Table, positive: Positive) -> Numbers:
+def target_coding(column: Column, table: Table, positive: Positive) -> Coding:
     _check(column, table, "data.y")
     name = quoted(column.name)
     if column.type == "date":
         raise Refusal("data.y", f"{name} holds dates, which can be an x but not the y.")
     if column.type == "number" and positive is None:
-        return Numbers(column.name)
+        return Coding(column.name)
     labels = _stored_labels(column)
     if not labels:
         field = "data.y" if column.type == "text" else "data.positive"

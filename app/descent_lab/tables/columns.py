@@ -227,6 +227,10 @@ class Survey:
         return any(self._converted[at] for at in self._narrow(formats))
 
     def _narrow(self, formats: list[ColumnFormat]) -> list[int]:
+        """Have Arrow convert less: from any number, to whole ones, to none.
+
+        Gives the columns in which what it has converted so far cannot be trusted.
+        """
         types, mark, in_file = self.plan.types, self.plan.mark, self._in_file(formats)
         # What Arrow converted without a trace may hold the proof that another column needs.
         proof_wanted = any(r.doubt and r.doubt.option == "decimal" for r in formats)

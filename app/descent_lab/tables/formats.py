@@ -12,10 +12,11 @@ from descent_lab.tables import archives
 from descent_lab.tables.arff import arff_grid, is_arff
 from descent_lab.tables.arrow import HAS_ARROW
 from descent_lab.tables.description import Options
-from descent_lab.tables.grid import FORMATS, Grid, Origin, offering
+from descent_lab.tables.grid import Grid, Origin
 from descent_lab.tables.json_records import json_grid
 from descent_lab.tables.lines import Text, detect_encoding
 from descent_lab.tables.records import SPACES
+from descent_lab.tables.refusals import FORMATS, offering
 from descent_lab.tables.text import text_grid
 from descent_lab.tables.workbooks import is_workbook, sheet_as_text
 from descent_lab.tables.wrapped import unwrap, wrapped_widths

@@ -10,19 +10,15 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from descent_lab import bounds
-from descent_lab.bounds import limit, need
 from descent_lab.engine.arrays import Floats, Ints
-from descent_lab.errors import Refusal, TooLarge
 from descent_lab.notes import Note
 from descent_lab.tables.arrow import HAS_ARROW, pa
 from descent_lab.tables.cells import tidy
-from descent_lab.tables.description import DateOrder, Decimal, LeftOut, listed, quoted, shorten
+from descent_lab.tables.description import DateOrder, Decimal, LeftOut, shorten
+from descent_lab.tables.refusals import check_width
 
-NO_TABLE = "This does not look like a table: it needs two or more columns, and some numbers."
-_PARQUET = "Parquet, " if HAS_ARROW else ""
-FORMATS = f"Use CSV or other text in columns, a workbook, {_PARQUET}ARFF or JSON records."
 THREADS = 2  # More would only wait for the one that checks and writes their batches.
-Part = TypeVar("Part")
+T = TypeVar("T")
 _NUMERIC = (pa.float64().id, pa.int64().id)
 
 
@@ -92,7 +88,7 @@ def bounded(values: Floats) -> Floats:
 Batches = Generator[Batch, None, None]
 
 
-def ahead(read: Callable[[Part], Batch], parts: Iterable[Part]) -> Batches:
+def read_ahead(read: Callable[[T], Batch], parts: Iterable[T]) -> Batches:
     """The batches in order, while other threads work on the next few."""
     if not HAS_ARROW:  # Only Arrow lets other threads run, and a browser has none.
         yield from map(read, parts)
@@ -153,33 +149,3 @@ class Grid:
                 name = f"{base} ({repeats[base] + 1})"
             names[name] = None
         return list(names)
-
-
-def check_width(columns: int) -> None:
-    need("COLUMNS", columns, "file", "The table has {amount:,} columns, and the limit is {most:,}.")
-
-
-def check_unpacked(what: str, size: int, name: str = "UNPACKED_BYTES") -> None:
-    if size > limit(name):
-        raise too_large(what, limit(name))
-
-
-def too_large(what: str, most: int) -> Refusal:
-    message = f"This {what} unpacks to more than {most // bounds.MB:,} MB, which is the limit."
-    return TooLarge("file", message)
-
-
-def offering(refusal: Refusal, option: str, choices: list[str], tried: str | None) -> Refusal:
-    """A refusal that also lists the sheets, members or tables, so that another can be chosen."""
-    message, cause = refusal.message, refusal.details.get("cause", refusal.message)
-    details: dict[str, Any] = {f"{option}s": choices}
-    if refusal.field == option:
-        details["choices"] = choices
-    if len(choices) > 1 and tried:
-        message, cause = (
-            f"{text} That is the {option} {quoted(tried)}." for text in (message, cause)
-        )
-    if len(choices) > 1 or refusal.field == option:
-        numbered = [f"{at} ({quoted(name)})" for at, name in enumerate(choices, 1)]
-        message += f" Set {option} to one of these: {listed(numbered)}."
-    return refusal.copy(message=message, cause=cause, **details)

@@ -6,10 +6,16 @@ from statistics import mode
 
 from descent_lab.errors import Refusal
 from descent_lab.tables.cells import CURRENCY, is_missing, read_number
-from descent_lab.tables.dates import date_form
-from descent_lab.tables.records import SPACES, Record, is_number, is_word, split
+from descent_lab.tables.records import (
+    JUDGED_CELLS,
+    SPACES,
+    Record,
+    is_date,
+    is_number,
+    is_word,
+    split,
+)
 
-JUDGED_CELLS = 100  # Of a wide row, these are enough to tell names from numbers.
 _UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|[-=]+|[%$€£¥]|°.?|units?|usd|eur|gbp|[kcmµ]?(m[23²³]?|g|s|l)(/\w+)?"
     r"|(sq ?)?ft|in|lbs?|mph|min|h|hours|days|years|yrs?|kwh?"
@@ -24,24 +30,25 @@ def find_header(
 ) -> tuple[Record | None, int]:
     """The row of names, if there is one, and the place in `rows` of the first row of data."""
 
-    def tally(row: Record) -> tuple[int, int]:
+    def counts(row: Record) -> tuple[int, int]:
+        """How many numbers and how many words a row has in the columns of numbers."""
         cells = [row.cells[at] for at in numeric[:JUDGED_CELLS] if at < len(row.cells)]
         return sum(map(is_number, cells)), sum(map(is_word, cells))
 
     def is_row(row: Record, below: Record) -> bool:
-        numbers, words = tally(row)
+        numbers, words = counts(row)
         fits = len(row.cells) == width if delimiter == SPACES else 2 * len(row.filled) > full
         title = len(row.filled) < full <= len(below.filled) and not below.is_data  # “Table, 2”
         return numbers > words and fits and not title and not row.is_comment
 
     def could_name(row: Record) -> bool:
-        numbers, words = tally(row)
+        numbers, words = counts(row)
         named = len(row.filled) + (not row.cells[0].strip())  # An index often has no name.
         return words >= max(numbers, 1) and named >= max(2, full / 2)
 
     def merit(row: Record) -> tuple[bool, bool, int, int]:
         named = len(set(row.filled)) + (not row.cells[0].strip())
-        return not tally(row)[0], not _are_units(row), -abs(full - named), row.line
+        return not counts(row)[0], not _are_units(row), -abs(full - named), row.line
 
     full = mode([len(row.filled) for row in rows[-20:] if row.is_data] or [width])
     start = next((at for at, two in enumerate(pairwise(rows + rows[-1:])) if is_row(*two)), 0)
@@ -52,8 +59,8 @@ def find_header(
     if not named_in_full and names_are_numbers(rows[start], rows[start + 1 : start + 20]):
         return rows[start], start + 1
     # A row with gaps that comes just before the first full one is data too.
-    while start and len(rows[start - 1].cells) == width and tally(rows[start - 1])[0]:
-        if rows[start - 1].is_comment or (delimiter == SPACES and tally(rows[start - 1])[1]):
+    while start and len(rows[start - 1].cells) == width and counts(rows[start - 1])[0]:
+        if rows[start - 1].is_comment or (delimiter == SPACES and counts(rows[start - 1])[1]):
             break
         start -= 1
     # Beside columns of text, `Ann,Rome,absent` is as good a row of names as the one just above it.
@@ -201,7 +208,7 @@ def names_are_numbers(row: Record, below: list[Record]) -> bool:
     steps = {int(b) - int(a) for a, b in pairwise(first)}
     if all(map(_is_year, first)):
         under = [r.cells[at].strip() for r in below for at in places if at < len(r.cells)]
-        beside_a_word = any(not is_number(cell) and not date_form(cell[:80]) for cell in cells)
+        beside_a_word = any(not is_number(cell) and not is_date(cell) for cell in cells)
         if not steps:  # One year alone may be anybody's salary.
             return beside_a_word and not any(re.fullmatch(r"\d{3,4}", cell) for cell in under)
         in_order = min(steps) > 0 or max(steps) < 0

@@ -17,7 +17,7 @@ from descent_lab.errors import Refusal
 from descent_lab.jobs import Job
 from descent_lab.tables.description import Description, Options
 from descent_lab.tables.patterns import Patterns
-from descent_lab.tables.table_file import Damaged
+from descent_lab.tables.table_file import Damaged, TooNew
 from descent_lab.tables.tiles import Tiles, tile_of
 
 VERSION = 2  # As for a stored table.
@@ -60,7 +60,7 @@ class HeldTable:
             about = json.loads(line)
             self.version: int = about["version"]
             if self.version > VERSION:
-                raise Refusal("data.id", "This table was saved by a newer release of Descent Lab.")
+                raise TooNew
             self.description = Description.model_validate(about["description"])
             values = np.frombuffer(numbers, "<f8").reshape(-1, self.description.rows)
             self._columns = dict(zip(about["kept"], values, strict=True))

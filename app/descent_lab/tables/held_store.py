@@ -38,10 +38,10 @@ class Keeper(Protocol):
 def packed_built_ins() -> dict[str, bytes]:
     """The files to add to a site's copy of the package, by their paths in that package."""
     return {
-        f"tables/{PACKED.name}/{table['id']}": complete(
-            pack(io.BytesIO(built_in.text_of(table["id"])), table["title"], Options())
+        f"tables/{PACKED.name}/{id}": complete(
+            pack(io.BytesIO(built_in.text_of(id)), title, Options())
         )
-        for table in built_in.BUILT_IN
+        for id, title in built_in.TITLES.items()
     }
 
 
@@ -91,7 +91,7 @@ class HeldStore(Tables):
     def _table(self, id: str) -> Job[HeldTable]:
         if id not in self._held:
             packed = None
-            if any(id == table["id"] for table in built_in.BUILT_IN):
+            if id in built_in.TITLES:
                 packed = (PACKED / id).read_bytes()
             elif self._keeper is not None:
                 packed = yield from awaited(self._keeper.get(id))

@@ -14,15 +14,9 @@ from descent_lab.errors import Refusal, TooLarge
 from descent_lab.notes import Note
 from descent_lab.tables.arrow import pa
 from descent_lab.tables.description import listed, quoted
-from descent_lab.tables.grid import (
-    Batch,
-    Batches,
-    Grid,
-    Plan,
-    check_unpacked,
-    check_width,
-)
+from descent_lab.tables.grid import Batch, Batches, Grid, Plan
 from descent_lab.tables.lines import Text
+from descent_lab.tables.refusals import check_unpacked, check_width
 
 BATCH_CELLS = 1 << 21
 NO_RECORDS = 'This JSON holds no table. Use a list of records, such as [{"x": 1, "y": 2}, …].'

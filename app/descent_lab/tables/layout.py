@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from descent_lab.errors import Refusal
 from descent_lab.tables.description import Options, quoted
-from descent_lab.tables.grid import NO_TABLE, check_width
 from descent_lab.tables.header import chosen_names, find_header, found_names
-from descent_lab.tables.records import SPACES, Record, is_number, is_word, records
+from descent_lab.tables.records import JUDGED_CELLS, SPACES, Record, is_number, is_word, records
+from descent_lab.tables.refusals import NO_TABLE, check_width
 
 DELIMITERS = ("\t", ";", "|", ",", SPACES)  # The rarer in ordinary text, the earlier.
 LABELS_ONLY = " If it is a table of labels alone, set header to the line with the names."
@@ -31,9 +31,7 @@ def find_layout(rows: list[Record], options: Options, delimiter: str) -> Layout:
     """If `header` is the number of a line, `rows` start with that line."""
     header, chosen = options.header, rows[0] if options.header_line and rows else None
     data = [row for row in rows[1 if chosen else 0 :] if row.is_data]
-    if (
-        header and rows and not data
-    ):  # Only labels, which could not be told from prose without that word.
+    if header and rows and not data:  # Labels alone look like prose, unless `header` is given.
         chosen, data = rows[0], [row for row in rows[1:] if len(row.cells) > 1]
     if not data:
         raise Refusal("file", _why_no_table(rows))
@@ -65,7 +63,7 @@ def find_layout(rows: list[Record], options: Options, delimiter: str) -> Layout:
 
 def _names_more(row: Record, numeric: list[int]) -> bool:
     """Whether a row just below the names, such as one of units, has words in place of numbers."""
-    cells = [row.cells[at] for at in numeric[:100] if at < len(row.cells)]
+    cells = [row.cells[at] for at in numeric[:JUDGED_CELLS] if at < len(row.cells)]
     return not row.is_data and any(map(is_word, cells))
 
 
@@ -132,5 +130,5 @@ def _is_numeric(cells: tuple[str, ...]) -> bool:
 
 
 def _share_of_numbers(rows: list[Record]) -> float:
-    cells = [cell for row in rows[-30:] for cell in row.cells[:100]]
+    cells = [cell for row in rows[-30:] for cell in row.cells[:JUDGED_CELLS]]
     return sum(map(is_number, cells)) / max(len(cells), 1)

@@ -14,8 +14,8 @@ from descent_lab.bounds import limit
 from descent_lab.engine.arrays import Ints
 from descent_lab.errors import Refusal
 from descent_lab.tables.description import codec
-from descent_lab.tables.grid import FORMATS
 from descent_lab.tables.records import CELL_LINES
+from descent_lab.tables.refusals import FORMATS
 
 DETECTED_BYTES = 1 << 17
 # España is as likely as Espańa to the detector, but far more files are Western.

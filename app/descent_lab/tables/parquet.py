@@ -12,7 +12,8 @@ import pyarrow.parquet as pq
 from descent_lab.errors import Refusal
 from descent_lab.notes import Note
 from descent_lab.tables.description import listed, quoted
-from descent_lab.tables.grid import Batch, Batches, Grid, Plan, ahead, check_unpacked
+from descent_lab.tables.grid import Batch, Batches, Grid, Plan, read_ahead
+from descent_lab.tables.refusals import check_unpacked
 
 BATCH_ROWS, BATCH_CELLS = 1 << 17, 1 << 20
 Cast = Callable[[pa.Array], pa.Array]
@@ -66,7 +67,7 @@ def parquet_grid(file: BinaryIO) -> Grid:
 
     def batches(plan: Plan) -> Batches:
         try:
-            yield from ahead(read, parts())
+            yield from read_ahead(read, parts())
         except Refusal:
             raise
         except (pa.ArrowException, OSError, ValueError, KeyError) as error:

@@ -10,7 +10,8 @@ from descent_lab.tables.dates import date_form
 
 SPACES = " "
 CELL_LINES = 100  # A quote that stays open for more lines than this is a stray one.
-COMMENT = re.compile(r"\s*(#+|%+|//)(\s|$)")
+JUDGED_CELLS = 100  # Of a wide row, these are enough to tell names from numbers.
+_COMMENT = re.compile(r"\s*(#+|%+|//)(\s|$)")
 _PLAIN = re.compile(r" *-?\d{1,20}([.,]\d{1,20})?")  # A short cut for most numbers.
 _MAY_BE_A_NUMBER = re.compile(r"[\W_]*([A-Z]{3}|[A-Z]{1,2}[^\w\s]|Rs|kr|zł)?[\W_]*\d").match
 
@@ -27,18 +28,19 @@ class Record(NamedTuple):
 
     @property
     def is_comment(self) -> bool:
-        return bool(COMMENT.match(self.text))
+        return bool(_COMMENT.match(self.text))
 
     @property
     def is_data(self) -> bool:
         if len(self.cells) < 2 or self.is_comment:
             return False
-        return any(map(is_number, self.cells[:100])) or any(map(is_number, self.cells[100:][-100:]))
+        ends = self.cells[:JUDGED_CELLS] + self.cells[JUDGED_CELLS:][-JUDGED_CELLS:]
+        return any(map(is_number, ends))
 
     @property
     def all_numbers(self) -> bool:
         """Dates and gaps count as numbers."""
-        return not any(is_word(cell) and not date_form(cell[:80]) for cell in self.cells[:100])
+        return not any(is_word(cell) and not is_date(cell) for cell in self.cells[:JUDGED_CELLS])
 
 
 def records(lines: list[str], delimiter: str, first_line: int = 1) -> Iterator[Record]:
@@ -81,6 +83,10 @@ def is_number(cell: str) -> bool:
         return True
     text = cell.strip()
     return bool(len(text) < 70 and _MAY_BE_A_NUMBER(text) and read_number(text))
+
+
+def is_date(cell: str) -> bool:
+    return date_form(cell[:80]) is not None
 
 
 def is_word(cell: str) -> bool:

@@ -7,10 +7,12 @@ import numpy as np
 from descent_lab.errors import Refusal
 from descent_lab.notes import Note
 from descent_lab.tables import cells as flag
+from descent_lab.tables.cells import read_number
 from descent_lab.tables.columns import ColumnFormat, Doubt, Evidence, Survey
 from descent_lab.tables.dates import in_century, iso_text
 from descent_lab.tables.description import DECIMALS, Column, Description, Options, listed, quoted
-from descent_lab.tables.grid import NO_TABLE, Grid, Omissions
+from descent_lab.tables.grid import Grid, Omissions
+from descent_lab.tables.refusals import NO_TABLE
 from descent_lab.tables.rows import Rows
 from descent_lab.tables.tally import Tally
 
@@ -128,7 +130,7 @@ def _ambiguity(cause: str, setting: str) -> dict[str, Any]:
 
 def _question(name: str, doubt: Doubt, evidence: Evidence) -> dict[str, Any]:
     if doubt.option == "decimal":
-        small = flag.read_number(doubt.example)
+        small = read_number(doubt.example)
         assert small
         cause = (
             f"{name} can be read two ways: {quoted(doubt.example)} is {small.value:g} "

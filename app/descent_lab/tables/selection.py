@@ -17,9 +17,9 @@ from descent_lab.notes import Note
 from descent_lab.tables.cells import label_key
 from descent_lab.tables.coding import (
     Classes,
+    Coding,
     EveryClass,
     Indicators,
-    Numbers,
     Positive,
     feature_coding,
     no_positive,
@@ -45,7 +45,7 @@ def select(table: Table, x: Sequence[str], y: str, positive: Positive) -> Job["S
         if stored_moments and not any(isinstance(c, Indicators | EveryClass) for c in codings):
             rows = stored_moments.count
         else:
-            rows, codings = yield from _survey(pages, codings)
+            rows, codings = yield from _count_complete(pages, codings)
         notes.append(_gaps_note(chosen, described.rows - rows))
     return Selection(pages, codings, rows, stored_moments, notes)
 
@@ -56,7 +56,7 @@ class Selection(Source):
     def __init__(
         self,
         pages: Tiles,
-        codings: list[Numbers],
+        codings: list[Coding],
         rows: int,
         stored_moments: Moments | None,
         notes: list[Note],
@@ -140,7 +140,7 @@ def _complete_rows(pages: Tiles, tiles: Sequence[int], has_gaps: bool) -> Iterat
         yield columns
 
 
-def _survey(pages: Tiles, codings: list[Numbers]) -> Job[tuple[int, list[Numbers]]]:
+def _count_complete(pages: Tiles, codings: list[Coding]) -> Job[tuple[int, list[Coding]]]:
     """Count the rows without a gap, and drop the labels that none of them has."""
     texts = {at: c for at, c in enumerate(codings) if isinstance(c, Indicators | EveryClass)}
     rows, seen = 0, {at: set[float]() for at in texts}

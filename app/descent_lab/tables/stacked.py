@@ -11,8 +11,8 @@ from descent_lab.bounds import limit
 from descent_lab.tables.arrow import pa, pc
 from descent_lab.tables.cells import is_missing, label_key, read_number, tidy
 from descent_lab.tables.description import shorten
-from descent_lab.tables.header import JUDGED_CELLS, as_names, names_are_numbers
-from descent_lab.tables.records import SPACES, Record, is_number, is_word, records
+from descent_lab.tables.header import as_names, names_are_numbers
+from descent_lab.tables.records import JUDGED_CELLS, SPACES, Record, is_number, is_word, records
 
 KEPT_ROWS = 20  # Of each part, so many first rows tell whether it is a table.
 NEIGHBOURS = 4  # In a long file, only so many lines around an unusual one are looked at.

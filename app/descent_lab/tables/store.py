@@ -92,32 +92,27 @@ class TableStore(Tables):
         id = _digest(token)[:ID_DIGITS]
         partial = folder / f"{id}.partial"
         syncs: list[Future[None]] = []
-
-        def watch(share: float) -> None:
-            written = partial.stat().st_size
-            self._need(written, used, still_to_write=0)
-            if share < 1 and (not syncs or syncs[-1].done()):
-                # The disk works while the rest is read.
-                syncs.append(disk.submit(os.fsync, sink.fileno()))
-            if progress:
-                progress(share)
-
         try:
             folder.mkdir(parents=True, exist_ok=True)
             self._sweep()
             used = self._used() if upload else None
-            self._need(0, used, still_to_write=grid.expected_bytes)
+            self._check_room(0, used, still_to_write=grid.expected_bytes)
             with partial.open("w+b") as sink, ThreadPoolExecutor(1) as disk:
                 writer = functools.partial(Writer, sink, token_digest=_digest(token))
                 with closing(convert(grid, writer, name, options)) as shares:
                     for share in shares:
-                        watch(share)
+                        self._check_room(partial.stat().st_size, used)
+                        if share < 1 and (not syncs or syncs[-1].done()):
+                            # The disk works while the rest is read.
+                            syncs.append(disk.submit(os.fsync, sink.fileno()))
+                        if progress:
+                            progress(share)
                 sink.flush()
                 os.fsync(sink.fileno())
                 for sync in syncs:
                     sync.result()  # The system reports a failed write only once.
             with self._publishing:
-                self._need(partial.stat().st_size, self._used() if upload else None, 0)
+                self._check_room(partial.stat().st_size, self._used() if upload else None)
                 partial.rename(folder / f"{id}.parquet")
         except OSError as error:
             raise StorageFailure("file", f"The table cannot be saved: {error.strerror}.") from error
@@ -149,9 +144,7 @@ class TableStore(Tables):
         return path.parent == self._uploads
 
     def _file(self, id: str) -> TableFile:
-        if any(id == entry["id"] for entry in built_in.BUILT_IN):
-            return _built_in(id)
-        return self._path(id)
+        return _built_in(id) if id in built_in.TITLES else self._path(id)
 
     def _path(self, id: str) -> Path:
         if re.fullmatch(r"[0-9a-f]{24,32}", id):
@@ -168,7 +161,7 @@ class TableStore(Tables):
     def _used(self) -> int:
         return sum(status.st_size for _, status in _files(self._uploads, "*.parquet"))
 
-    def _need(self, written: int, used: int | None, still_to_write: int) -> None:
+    def _check_room(self, written: int, used: int | None, still_to_write: int = 0) -> None:
         """Refuse a table that the quota (which has `used` bytes taken) or the disk cannot hold."""
         if used is not None and used + written + still_to_write > self._quota:
             message = (
@@ -234,8 +227,7 @@ def _built_in(id: str) -> bytes:
     from descent_lab.tables.formats import open_grid
     from descent_lab.tables.stored import Writer
 
-    title = next(entry["title"] for entry in built_in.BUILT_IN if entry["id"] == id)
     sink = io.BytesIO()
     with open_grid(io.BytesIO(built_in.text_of(id)), Options()) as grid:
-        complete(convert(grid, functools.partial(Writer, sink), title, Options()))
+        complete(convert(grid, functools.partial(Writer, sink), built_in.TITLES[id], Options()))
     return sink.getvalue()

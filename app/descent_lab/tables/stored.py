@@ -29,7 +29,7 @@ from descent_lab.errors import Refusal
 from descent_lab.tables.description import Description
 from descent_lab.tables.pages import Pages
 from descent_lab.tables.patterns import Patterns
-from descent_lab.tables.table_file import Damaged, TableFile, opened
+from descent_lab.tables.table_file import Damaged, TableFile, TooNew, opened
 from descent_lab.tables.tiles import tile_of
 
 VERSION = 2
@@ -112,7 +112,7 @@ class StoredTable:
             about = orjson.loads(self._index.metadata[KEY])
             self.version: int = about["version"]
             if self.version > VERSION:
-                raise Refusal("data.id", "This table was saved by a newer release of Descent Lab.")
+                raise TooNew
             self.description = Description.model_validate(about["description"])
             self.patterns = Patterns.load(about["patterns"])
             self._kept: list[int] = about["patterns"]["columns"]

@@ -21,6 +21,11 @@ class Damaged(Refusal):
         super().__init__("data.id", message)
 
 
+class TooNew(Refusal):
+    def __init__(self) -> None:
+        super().__init__("data.id", "This table was saved by a newer release of Descent Lab.")
+
+
 @contextmanager
 def opened(stored: TableFile) -> Iterator[BinaryIO]:
     if isinstance(stored, bytes):

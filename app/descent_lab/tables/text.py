@@ -7,10 +7,11 @@ from descent_lab.errors import Refusal
 from descent_lab.notes import Note
 from descent_lab.tables.chunks import Parser
 from descent_lab.tables.description import Decimal, Options, quoted
-from descent_lab.tables.grid import THREADS, Batches, Grid, Omissions, Plan, ahead, offering
+from descent_lab.tables.grid import THREADS, Batches, Grid, Omissions, Plan, read_ahead
 from descent_lab.tables.layout import Layout, find_delimiter, find_layout
 from descent_lab.tables.lines import Text, next_line
 from descent_lab.tables.records import is_number, records
+from descent_lab.tables.refusals import offering
 from descent_lab.tables.stacked import Part, find_tables, unusual_records
 
 # Spreadsheets save semicolons where the comma is the decimal mark.
@@ -69,7 +70,7 @@ def table_grid(
     def batches(plan: Plan) -> Batches:
         # Arrow pays for each column of each chunk, so a wide table takes larger ones.
         characters = min(max(2 * bounds.MB, width << 13), 8 * bounds.MB, text.size // THREADS)
-        yield from ahead(Parser(layout, plan), text.chunks(characters, layout.first_line, end))
+        yield from read_ahead(Parser(layout, plan), text.chunks(characters, layout.first_line, end))
 
     rows = text.size * len(lines) // max(len("\n".join(lines).encode(errors="replace")), 1)
     expected = min(rows * len(layout.numeric) * 8, text.size * 4)  # A number takes two characters.

@@ -15,8 +15,9 @@ from descent_lab.errors import Refusal, TooLarge
 from descent_lab.notes import Note
 from descent_lab.tables.archives import ZIP, start_of
 from descent_lab.tables.description import listed, quoted
-from descent_lab.tables.grid import FORMATS, Origin, check_unpacked, too_large
+from descent_lab.tables.grid import Origin
 from descent_lab.tables.lines import Text
+from descent_lab.tables.refusals import FORMATS, check_unpacked, too_large
 
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 UNREADABLE = f"This file is damaged, locked or not a workbook. {FORMATS}"
