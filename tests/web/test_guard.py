@@ -108,7 +108,8 @@ def test_bodies_that_are_promised_and_never_sent_hold_no_memory(server):
         assert httpx.post(f"{server.url}/api/runs", json={}, timeout=60).status_code == 200
 
 
-def test_a_body_that_stops_arriving_is_given_up_on(tmp_path, monkeypatch):
+@pytest.mark.parametrize("route", ["runs", "lessons/check"])
+def test_a_body_that_stops_arriving_is_given_up_on(tmp_path, monkeypatch, route):
     monkeypatch.setattr(limits, "BODY_SECONDS", 0.01)
     app = create_app(Settings(data_dir=tmp_path))
 
@@ -118,7 +119,8 @@ def test_a_body_that_stops_arriving_is_given_up_on(tmp_path, monkeypatch):
 
     async def post():
         async with httpx.AsyncClient(transport=httpx.ASGITransport(app)) as web:
-            return await web.post("http://lab/api/runs", content=half_a_body())
+            sent = web.post(f"http://lab/api/{route}", content=half_a_body())
+            return await asyncio.wait_for(sent, 30)
 
     app.state.scheduler = Scheduler()
     assert asyncio.run(post()).status_code == 408

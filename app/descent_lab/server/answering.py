@@ -1,8 +1,8 @@
 """How a route reads its request, has its work done, and answers or refuses."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from contextlib import aclosing
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import aclosing, asynccontextmanager
 from typing import Any
 
 from fastapi import Request, Response
@@ -48,10 +48,8 @@ class JsonRoute(APIRoute):
         async def handle_json(request: Request) -> Response:
             if not self.body_field:
                 return await handle(request)
-            with request.app.state.scheduler.admission.admit(visitor(request)) as need:
-                request._body = await read_body(request, need)
-                need((1 + PARSED_BYTES) * len(request._body))
-                request._json = read_json(request._body)
+            async with json_body(request) as body:
+                request._body, request._json = body, read_json(body)
                 headers = [h for h in request.scope["headers"] if h[0] != b"content-type"]
                 request.scope["headers"] = [*headers, (b"content-type", b"application/json")]
                 vars(request).pop("_headers", None)
@@ -60,7 +58,16 @@ class JsonRoute(APIRoute):
         return handle_json
 
 
-async def read_body(request: Request, need: Callable[[int], None]) -> bytes:
+@asynccontextmanager
+async def json_body(request: Request) -> AsyncIterator[bytes]:
+    """The body, which has a place and memory among the visitor's jobs until the block ends."""
+    with request.app.state.scheduler.admission.admit(visitor(request)) as need:
+        body = await _read_body(request, need)
+        need((1 + PARSED_BYTES) * len(body))
+        yield body
+
+
+async def _read_body(request: Request, need: Callable[[int], None]) -> bytes:
     """Memory is counted as it arrives, so a body that is promised and never sent holds none."""
     chunks, size = [], 0
     try:

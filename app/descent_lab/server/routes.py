@@ -13,7 +13,7 @@ from descent_lab.jobs import complete
 from descent_lab.operations import OPERATIONS, Operation
 from descent_lab.recording.page import HTML
 from descent_lab.request_models import ExportRequest, RecordingRequest
-from descent_lab.server.answering import Json, JsonRoute, answer
+from descent_lab.server.answering import Json, JsonRoute, answer, json_body
 from descent_lab.teaching.lessons import file
 
 router = APIRouter(prefix="/api", route_class=JsonRoute)
@@ -81,8 +81,9 @@ async def _file(request: Request, operation: str, ask: BaseModel, kind: Kind) ->
 
 async def check_lesson_file(request: Request) -> Response:
     """Takes the file's own bytes, since a lesson file has a limit on its size."""
-    host, content = request.app.state.host, await request.body()
-    return await answer(request, lambda: OPERATIONS["lessons/check"].job(host, file.read(content)))
+    host, check = request.app.state.host, OPERATIONS["lessons/check"]
+    async with json_body(request) as content:
+        return await answer(request, lambda: check.job(host, file.read(content)))
 
 
 def _endpoint(operation: Operation) -> Callable[..., Any]:
