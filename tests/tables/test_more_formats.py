@@ -119,6 +119,11 @@ def test_arff(read):
         read(ARFF.split("@DATA")[0])
 
 
+def test_a_brace_in_a_comment_makes_no_attribute_nominal(read):
+    names = "@attribute x numeric % {cm}\n@attribute y numeric\n"
+    assert read(f"@relation r\n{names}@data\n{{0 2, 1 3}}\n{{1 4}}\n").rows() == [[2, 3], [0, 4]]
+
+
 def test_arff_declares_the_order_of_each_date(read):
     table = read(
         "@relation r\n@attribute a date 'dd/MM/yyyy'\n@attribute b DATE MM/dd/yyyy\n"
@@ -153,6 +158,12 @@ def test_json_records_within_records(read):
         [[5, "true", 1.234]],
     )
     assert "“tags”" in table.about.notes[0]
+
+
+def test_json_values_beside_records_keep_their_column(read):
+    table = read('[{"x": 1, "y": 2}, {"x": 2, "y": {"error": "lost"}}, {"x": 3, "y": 6}]')
+    assert table.names == ["x", "y", "y.error"]
+    assert table.rows("x", "y") == [[1, 2], [3, 6]]
 
 
 @pytest.mark.parametrize(

@@ -203,6 +203,12 @@ def test_totals_without_a_label_are_found_by_their_sums(read):
     assert table.left_out == [(7, "the sum of the rows above")]
 
 
+def test_a_last_row_is_no_total_if_it_has_a_zero_under_other_numbers(read):
+    rows = "5,0,0\n3,1,0\n8,0,0\n2,0,1\n4,0,0\n"
+    assert read("visits,a,b\n" + rows + "0,1,1\n").left_out == []
+    assert read("visits,a,b\n" + rows + ",1,1\n").left_out == [(7, "the sum of the rows above")]
+
+
 def test_total_as_a_name_is_kept_and_mentioned(read):
     table = read("firm,x,y\nShell,1,2\nTotal,3,4\nEni,5,7\n")
     assert table.about.rows == 3
@@ -252,6 +258,12 @@ def test_labels_ignore_case_and_padding(read):
     table = read("x,y\n1,fire \n2,Not  fire\n3, FIRE\n4,not fire\n5,\n")
     assert table.rows(positive="Fire") == [[1, 1], [2, 0], [3, 1], [4, 0]]
     assert table.source(positive="Fire").classes == ("Not fire", "fire")
+
+
+def test_nd_is_a_state_among_labels_and_a_gap_among_numbers(read):
+    table = read("state,lead,y\nND,ND,1\nMN,ND,2\nn.d.,ND,3\nND,4,4\nMN,5,5\n")
+    assert table.rows("state", "y") == [[1, 1], [0, 2], [1, 4], [0, 5]]
+    assert table.rows("lead", "y") == [[4, 4], [5, 5]]
 
 
 FILLER = 150_000  # Enough rows to need several batches.

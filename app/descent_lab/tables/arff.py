@@ -34,7 +34,7 @@ def arff_grid(text: Text, out: BinaryIO) -> Grid:
                 if order := _date_order(values[1:]):
                     orders[len(names)] = order
                 names.append(values[0])
-                zeros.append(values[1] if "{" in line else "0")
+                zeros.append(values[1] if "{" in _VALUE.sub("", line) else "0")
                 check_width(len(names))
             out.write(b"\n")
         else:

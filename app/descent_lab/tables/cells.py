@@ -81,6 +81,11 @@ def is_missing(text: str) -> bool:
     return bool(_MISSING.match(text.strip(PADDING)))
 
 
+def is_missing_label(text: str) -> bool:
+    """Among labels, ND is North Dakota and not “no data”."""
+    return is_missing(text) and text.strip(PADDING) != "ND"
+
+
 def tidy(text: str) -> str:
     """Text without its padding, and with one spelling of spaces and accents."""
     return unicodedata.normalize("NFC", " ".join(text.strip(PADDING).split()))

@@ -18,7 +18,7 @@ from descent_lab.tables.cells import (
     CURRENCY,
     MISSING,
     PADDING,
-    is_missing,
+    is_missing_label,
     label_key,
     read_number,
     tidy,
@@ -120,7 +120,7 @@ class Evidence:
         keys: list[str | None] = [None] * len(texts)
         written = texts.to_pylist()
         for at in np.flatnonzero(np.bincount(which)).tolist():
-            if not is_missing(text := written[at]):
+            if not is_missing_label(text := written[at]):
                 keys[at] = key = label_key(text)
                 labels.setdefault(key, shorten(tidy(text), 200))
             if len(labels) > bounds.LABELS:

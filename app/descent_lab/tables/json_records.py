@@ -129,7 +129,9 @@ def _flattened(columns: Columns) -> Columns:
     """The fields of a record within a record become columns such as `size.area`."""
     flat: Columns = []
     for name, cells in columns:
-        if dict in set(map(type, cells)):
+        if dict in (kinds := set(map(type, cells))):
+            if kinds - {dict, type(None)}:  # Plain values among the records keep their column.
+                flat.append((name, [None if isinstance(cell, dict) else cell for cell in cells]))
             inner = _of_records([cell if isinstance(cell, dict) else {} for cell in cells])
             flat += [(f"{name}.{key}", field) for key, field in _flattened(inner)]
         else:

@@ -106,15 +106,11 @@ class Rows:
         counted = numbers & keep
         values = batch.values if counted.all() else np.where(counted, batch.values, 0)
         self._sums += values.sum(axis=1)
-        final = np.flatnonzero(keep)[-1:]
-        if (
-            last
-            and len(final)
-            and keep.sum() + self.count > 5
-            and self._sums_up(values[:, final[0]])
-        ):
-            keep[final] = False
-            record(self.left_out, final, "the sum of the rows above")
+        if last and keep.any() and keep.sum() + self.count > 5:
+            final = int(np.flatnonzero(keep)[-1])
+            if self._sums_up(batch.values[:, final]):
+                keep[final] = False
+                record(self.left_out, [final], "the sum of the rows above")
         return keep
 
     def _labelled(self, texts: dict[int, Cells], rows: int) -> Mask:
@@ -133,8 +129,10 @@ class Rows:
 
     def _sums_up(self, row: Floats) -> bool:
         """Whether a last row, though it has no label, is the total of all the others."""
-        matches = np.isclose(2 * row[row != 0], self._sums[row != 0], rtol=1e-9, atol=0)
-        return bool(matches.all() and len(matches) >= 2)
+        given = ~np.isnan(row)
+        # Terms that cancel leave a rounding error, and not quite the zero that the file has.
+        matches = np.isclose(2 * row, self._sums, rtol=1e-9, atol=1e-9 * (row == 0))
+        return bool(matches[given].all() and np.count_nonzero(row[given]) >= 2)
 
 
 def _summary_labels(batch: Batch, numbers: Mask, keep: Mask) -> tuple[Ints, Ints]:
