@@ -27,11 +27,11 @@ class TextBatch(Batch):
         self._quoted: dict[int, list[str]] = {}
 
     @cached_property
-    def _rows(self) -> list[str]:
-        return self._text.decode().split("\n")
+    def _rows(self) -> list[bytes]:
+        return self._text.split(b"\n")
 
     def cell(self, row: int, column: int) -> str:
-        line = self._rows[row]
+        line = self._rows[row].decode()
         if '"' not in line:
             cells = line.split(self._delimiter, column + 1)
         else:
@@ -39,7 +39,7 @@ class TextBatch(Batch):
         return cells[column] if column < len(cells) else ""
 
     def text(self, row: int) -> str:
-        return self._rows[row].strip(self._delimiter + ' \t"')
+        return self._rows[row].decode().strip(self._delimiter + ' \t"')
 
 
 class Parser:

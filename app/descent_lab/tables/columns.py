@@ -127,7 +127,7 @@ class Evidence:
                 return self._count(raw)
         places = {key: at for at, key in enumerate(labels)}
         self.labels = labels
-        self.codes = np.array([np.nan if key is None else places[key] for key in keys])[which]
+        self.codes = np.array([np.nan if key is None else places[key] for key in keys]).take(which)
 
     def _count(self, raw: pa.Array) -> None:
         texts = pc.utf8_lower(pc.utf8_trim(raw[:COUNTED_CELLS].unique().cast(TEXT), PADDING))
@@ -205,7 +205,9 @@ class Survey:
         numbers = len(block.rows) - np.count_nonzero(np.isnan(block.values), axis=1)
         for at, cells in block.texts.items():
             numbers[at] = 0
-            self.flags[at] |= self.texts.setdefault(at, Evidence()).add(cells)
+            if at not in self.texts:
+                self.texts[at] = Evidence()
+            self.flags[at] |= self.texts[at].add(cells)
         self._converted += numbers
         return block
 

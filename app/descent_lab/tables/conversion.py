@@ -27,7 +27,7 @@ PREVIEW_ROWS = 8
 
 
 class Writer(Protocol):
-    def write(self, columns: list[Floats]) -> None: ...
+    def write(self, columns: Floats) -> None: ...
     def finish(self, description: Description) -> None: ...
     def close(self) -> None: ...
 
@@ -62,7 +62,7 @@ def convert(
                         block.values[at] = _stored(cells, formats[at], survey.texts[at])
                     values = block.values if len(kept) == len(formats) else block.values[kept]
                     tally.add(values, block)
-                    writer.write(list(values))
+                    writer.write(values)
                     for row in range(min(len(block.rows), PREVIEW_ROWS - len(top))):
                         stored = dict(zip(kept, values[:, row].tolist(), strict=True))
                         top.append(PreviewRow(block, row, stored))

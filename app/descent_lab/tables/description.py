@@ -129,7 +129,9 @@ class WithNotes(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _coded(cls, fields: dict[str, Any]) -> dict[str, Any]:
-        return {"note_codes": codes(fields.get("notes", []))} | fields
+        if "note_codes" in fields:
+            return fields
+        return fields | {"note_codes": codes(fields.get("notes", []))}
 
 
 class Column(WithNotes):

@@ -37,16 +37,15 @@ def pack(file: BinaryIO, name: str, options: Options) -> Job[bytes]:
 class _Writer:
     def __init__(self, sink: BinaryIO, kept: list[int]) -> None:
         self._sink, self._kept = sink, kept
-        self._blocks: list[list[Floats]] = []
+        self._blocks: list[Floats] = []
 
-    def write(self, columns: list[Floats]) -> None:
+    def write(self, columns: Floats) -> None:
         self._blocks.append(columns)
 
     def finish(self, description: Description) -> None:
         about = {"version": VERSION, "kept": self._kept, "description": description.model_dump()}
         self._sink.write(json.dumps(about).encode() + b"\n")
-        for parts in zip(*self._blocks, strict=True):
-            self._sink.write(np.concatenate(parts).astype("<f8").tobytes())
+        self._sink.write(np.hstack(self._blocks).astype("<f8", copy=False).tobytes())
 
     def close(self) -> None:
         self._blocks.clear()

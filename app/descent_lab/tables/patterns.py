@@ -28,10 +28,10 @@ class Patterns:
         )
         self._waiting: dict[int, list[Floats]] = {}  # Rows by pattern, until enough have come.
 
-    def add(self, columns: list[Floats]) -> None:
+    def add(self, columns: Floats) -> None:
         if self._groups is None:
             return
-        rows = np.array(columns).T
+        rows = columns.copy().T
         missing = np.isnan(rows)
         parts = {0: rows}
         if missing.any():

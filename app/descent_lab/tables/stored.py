@@ -48,7 +48,7 @@ class Writer:
         self._sink, self._token_digest = sink, token_digest
         self._schema = pa.schema([pa.field(f"c{at}", pa.float64(), False) for at in kept])
         self._tile = tile_of(len(kept))
-        self._waiting = self._schema.empty_table()
+        self._waiting = pa.Table.from_batches([], self._schema)
         # Only streamed data needs its moments in advance. The size is a guess, hence the margin.
         self._patterns = Patterns(kept, wanted=expected_bytes > 8 * sizes.HELD_CELLS / 4)
         # Arrow writes each page in several pieces, and each would wait for Python's lock.
@@ -66,11 +66,14 @@ class Writer:
             **({"max_rows_per_page": self._tile} if pa.cpp_version_info.major >= 23 else {}),
         )
 
-    def write(self, columns: list[Floats]) -> None:
-        if not columns or not len(columns[0]):
+    def write(self, columns: Floats) -> None:
+        if not columns.size:
             return
         self._patterns.add(columns)
-        rows = pa.concat_tables([self._waiting, pa.table(columns, schema=self._schema)])
+        # Slices of one array cost Arrow far less than converting each column.
+        flat, count = pa.array(columns.ravel()), columns.shape[1]
+        arrays = [flat.slice(start, count) for start in range(0, len(flat), count)]
+        rows = pa.concat_tables([self._waiting, pa.Table.from_arrays(arrays, schema=self._schema)])
         whole = len(rows) - len(rows) % self._tile
         if whole:
             self._file.write_table(rows.slice(0, whole), self._tile)

@@ -69,7 +69,7 @@ def table_grid(
 
     def batches(plan: Plan) -> Batches:
         # Arrow pays for each column of each chunk, so a wide table takes larger ones.
-        characters = min(max(2 * bounds.MB, width << 13), 8 * bounds.MB, text.size // THREADS)
+        characters = min(max(2 * bounds.MB, width << 14), 8 * bounds.MB, text.size // THREADS)
         yield from read_ahead(Parser(layout, plan), text.chunks(characters, layout.first_line, end))
 
     rows = text.size * len(lines) // max(len("\n".join(lines).encode(errors="replace")), 1)
