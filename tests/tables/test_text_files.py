@@ -261,7 +261,7 @@ def test_labels_ignore_case_and_padding(read):
 
 
 def test_nd_is_a_state_among_labels_and_a_gap_among_numbers(read):
-    table = read("state,lead,y\nND,ND,1\nMN,ND,2\nn.d.,ND,3\nND,4,4\nMN,5,5\n")
+    table = read("state,lead,y\nND,ND,1\nMN,ND,2\nn.d.,ND,3\nnd,4,4\nMN,5,5\n")
     assert table.rows("state", "y") == [[1, 1], [0, 2], [1, 4], [0, 5]]
     assert table.rows("lead", "y") == [[4, 4], [5, 5]]
 

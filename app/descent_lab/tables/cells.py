@@ -83,7 +83,7 @@ def is_missing(text: str) -> bool:
 
 def is_missing_label(text: str) -> bool:
     """Among labels, ND is North Dakota and not “no data”."""
-    return is_missing(text) and text.strip(PADDING) != "ND"
+    return is_missing(text) and label_key(text) != "nd"
 
 
 def tidy(text: str) -> str:
