@@ -55,6 +55,12 @@ def test_a_bad_file_gets_one_plain_line(tmp_path, text, words):
     assert result.returncode == 1 and words in result.stderr and result.stderr.count("\n") == 1
 
 
+def test_an_option_for_tables_is_not_ignored_beside_an_experiment(tmp_path):
+    (tmp_path / "run.json").write_text("{}")
+    result = command("run", "run.json", "--sheet", "2", cwd=tmp_path)
+    assert result.returncode == 1 and "--sheet goes with a table" in result.stderr
+
+
 def test_an_experiment_can_come_from_a_named_pipe():
     script = f"""'{COMMAND}' run <(echo '{{"seed": 7}}')"""
     printed = subprocess.check_output(["bash", "-c", script])

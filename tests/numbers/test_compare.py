@@ -1,7 +1,10 @@
 """scikit-learn is given the experiment's own problem, and is judged fairly."""
 
+import warnings
+
 import numpy as np
 import pytest
+from sklearn.exceptions import ConvergenceWarning
 
 from tests.engine.naive import made_up
 from tests.numbers.awkward import inline
@@ -24,6 +27,11 @@ def test_it_minimizes_the_same_penalized_cost(post, kind, cost):
     best, fit = entries(post, ("exact", "scikit-learn"), PATIENT, **fields, penalty=penalty)
     assert f"penalty='{kind}', alpha={0.05 if cost == 'mse' else 0.1}" in fit["call"]
     assert fit["cost"] == pytest.approx(best["cost"], rel=1e-3) and fit["distance"] < 0.02
+
+
+def test_a_notebook_users_own_fits_still_warn_afterwards(post):
+    assert "max_iter" in entries(post, ["scikit-learn"], {"max_iter": 1})[0]["stopped_because"]
+    assert not [rule for rule in warnings.filters if rule[2] is ConvergenceWarning]
 
 
 def test_standardizing_is_advised_only_of_features_that_need_it(post):

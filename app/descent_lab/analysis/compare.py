@@ -194,7 +194,6 @@ def _fit(
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression, SGDClassifier, SGDRegressor
 
-    warnings.filterwarnings("ignore", category=ConvergenceWarning)  # The entry says so itself.
     problem, model = setup.problem.with_data(), setup.problem.model
     estimator = SGDClassifier if problem.task == "classes" else SGDRegressor
     own_intercept = model.intercept and options.fit_intercept
@@ -213,7 +212,8 @@ def _fit(
     call = f"{estimator.__name__}({written}).fit({with_ones}, y)"
     label = f"{estimator.__name__}, {name}"
     try:
-        fit = estimator(**arguments).fit(x, rows[:, -1])
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            fit = estimator(**arguments).fit(x, rows[:, -1])  # The entry says why it stopped.
     except ValueError as error:  # It overflows on unscaled data, for one.
         return Entry(label, "scikit-learn", f"It failed: {error}", call=call)
 

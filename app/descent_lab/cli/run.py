@@ -64,8 +64,9 @@ def _run(args: argparse.Namespace) -> None:
 
 
 def _fields(args: argparse.Namespace, is_table: bool) -> dict[str, Any]:
-    if not is_table and any(getattr(args, name) for name in TABLE_OPTIONS):
-        raise Refusal("", f"--{', --'.join(TABLE_OPTIONS)} go with a table, not with JSON.")
+    for option in () if is_table else (*TABLE_OPTIONS, *reading_options(args)):
+        if getattr(args, option):
+            raise Refusal("", f"--{option} goes with a table, and this file is an experiment.")
     name = args.experiment if is_table else args.file
     fields = _read_experiment(name) if name else {}
     if is_table:

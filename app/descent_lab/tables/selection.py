@@ -12,7 +12,7 @@ from descent_lab.data.source import Feature, Source
 from descent_lab.engine.arrays import Floats
 from descent_lab.engine.moments import Moments
 from descent_lab.errors import Refusal
-from descent_lab.jobs import Job, complete
+from descent_lab.jobs import Job
 from descent_lab.notes import Note
 from descent_lab.tables.cells import label_key
 from descent_lab.tables.coding import (
@@ -99,9 +99,6 @@ class Selection(Source):
             for coding, stored in zip(self._codings, columns, strict=True):
                 coding.write(stored, part[:, at : (at := at + len(coding.features))])
         return rows[:end]
-
-    def moments(self) -> Moments:
-        return complete(self.gather_moments())
 
     def gather_moments(self) -> Job[Moments]:
         self._moments = self._moments or (yield from self.read_moments())
