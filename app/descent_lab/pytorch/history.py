@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from descent_lab.errors import Refusal, StorageFailure
-from descent_lab.pytorch.shelf import Row, Shelf
+from descent_lab.pytorch.row_store import Row, RowStore
 
 CHANGED = "Its parameter {} has gone or has changed its shape. Start a new Recorder."
 
@@ -60,7 +60,7 @@ class History:
         self._latest: dict[str, Tensor] = {}
         self._originals: dict[str, Tensor] = {}
         self._bytes: list[Tensor] = []  # Views of the latest.
-        self._offsets: dict[str, int] = {}  # In a row.
+        self._offsets: dict[str, int] = {}  # Where each one's bytes begin in a stored row.
         self._row_size = 0
         self._frozen: dict[str, Tensor] = {}  # Those that were at the start, as they were then.
         self._room = most - 1
@@ -77,7 +77,7 @@ class History:
         for name in self.buffers:
             self._follow(name, find(module, name))
         self.shapes = {name: self.at(0, name).shape for name in (*self._frozen, *self.trained)}
-        self._shelf = Shelf(self._room * self._row_size, folder)
+        self._store = RowStore(self._room * self._row_size, folder)
         try:
             self._keep()
         except OSError as error:
@@ -94,8 +94,9 @@ class History:
         self.step += 1
         if not self._is_due():
             return
-        if len(self._rows) >= self._room:  # A sum is far quicker to check, but can overflow.
+        if len(self._rows) >= self._room:
             weights = (self._latest[name] for name in self.trained)
+            # A sum is far quicker to check, but can overflow.
             self.is_lost = not all(math.isfinite(w.sum()) or w.isfinite().all() for w in weights)
             if self.is_lost:
                 return
@@ -120,9 +121,8 @@ class History:
             return self._frozen[name].reshape(-1)[start:stop]
         count = min(stop, like.numel()) - start
         width = like.element_size()
-        read = self._shelf.read(
-            self._rows[step], self._offsets[name] + start * width, count * width
-        )
+        offset = self._offsets[name] + start * width
+        read = self._store.read(self._rows[step], offset, count * width)
         return torch.from_numpy(read).view(like.dtype)
 
     def state(self, step: int) -> dict[str, Tensor]:
@@ -158,9 +158,8 @@ class History:
         elif name in self.buffers:  # Such as a cache that grows. It is taken as it is found.
             self.buffers.remove(name)
 
-    # The kept steps are spread evenly in their cube root, since training moves fastest at first.
-
     def _is_due(self) -> bool:
+        """Kept steps are spread evenly in their cube root, as training moves fastest at first."""
         if len(self._rows) < self._room:
             return True
         last = next(reversed(self._rows))
@@ -173,4 +172,4 @@ class History:
             roots = np.cbrt(steps)
             spare = self._rows.pop(steps[1 + int((roots[2:] - roots[:-2]).argmin())])
         pieces = [each.numpy(force=True) for each in self._bytes]
-        self._rows[self.step] = self._shelf.write(pieces, spare)
+        self._rows[self.step] = self._store.write(pieces, spare)

@@ -123,7 +123,9 @@ def experiment(
     places, held, squares = (each.numpy() for each in (yield from plane.project(points)))
     if kind == "line":
         places[points.index(anchors[1])] = 1  # But for rounding, it is.
-    counted = np.concatenate([np.arange(len(p.steps)) < p.sound * (p in framed) for p in paths])
+    counted = np.concatenate(  # The points that the window holds.
+        [np.arange(len(path.steps)) < (path.sound if path in framed else 0) for path in paths]
+    )
     total = squares[counted].sum()
     shares = held[counted].sum(axis=0).clip(0) / total if total else np.eye(places.shape[1])[0]
     explained = min(float(shares.sum()), 1)
@@ -171,7 +173,7 @@ def _window(kind: str, places: Floats, plane: Plane) -> Window:
     return (a, b), (c, d)
 
 
-def percent(share: float) -> str:
+def _percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.0095 else "under 1%"
 
 
@@ -179,23 +181,19 @@ def _words(
     kind: str, paths: list[Measured], shares: Floats, explained: float
 ) -> tuple[list[str], list[str], Note]:
     """The names of the coordinates, the labels of their axes, and what the picture shows."""
-    holds = f"holds {percent(explained)} of the motion"
+    holds = f"holds {_percent(explained)} of the motion"
     beside = "J is the cost there, and the true cost is that of the real weights."
     if kind == "line":
         ends = [path.label for path in paths] if paths[1:] else ["the start", "the end"]
         about = f"The line from {ends[0]} to {ends[1]} {holds}. {beside}"
         return ["s"], [f"s (0 is {ends[0]}, 1 is {ends[1]})"], Note("projected", about)
     names = ["u", "v"][: len(shares)]
-    held = [
-        "random direction" if kind == "random" else f"{percent(s)} of the motion" for s in shares
-    ]
+    directions, held = "the principal", [f"{_percent(share)} of the motion" for share in shares]
+    if kind == "random":
+        directions, held = "two random, filter-normalized", ["random direction"] * len(shares)
     labels = [f"{name} ({words})" for name, words in zip(names, held, strict=True)]
-    directions = "two random, filter-normalized" if kind == "random" else "the principal"
-    return (
-        names,
-        labels,
-        Note("projected", f"The plane of {directions} directions {holds}. {beside}"),
-    )
+    about = f"The plane of {directions} directions {holds}. {beside}"
+    return names, labels, Note("projected", about)
 
 
 def _doubts(paths: list[Measured], start_costs: Sequence[float], found: Costs) -> list[Note]:

@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
 from descent_lab.errors import Refusal
-from descent_lab.pytorch.chance import Chance
+from descent_lab.pytorch.generators import Generators
 from descent_lab.pytorch.history import CHANGED, find
 
 EXAMPLE = "as in cost=lambda m: criterion(m(X), y)"
@@ -68,7 +68,7 @@ class Twin:
         if not _takes_one_argument(cost):
             raise Refusal("cost", f"Give a function of the module, {EXAMPLE}.")
         self.module, self._cost = copied(module), cost
-        self.chance = Chance(cost, (each.device for each in tensors_of(module)))
+        self._generators = Generators(cost, (each.device for each in tensors_of(module)))
         self.nanoseconds = np.inf  # Of the quickest cost so far.
         self._needs_gradients = False
         self._original = module  # Until the first cost has been watched.
@@ -104,7 +104,7 @@ class Twin:
         began = time.perf_counter_ns()
         torch.clear_autocast_cache()  # It may hold the weights of the point before.
         with (
-            self.chance.fixed(),
+            self._generators.fixed(),
             torch.inference_mode(False),
             torch.set_grad_enabled(self._needs_gradients),
         ):

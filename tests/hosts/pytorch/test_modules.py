@@ -15,7 +15,7 @@ import torch
 from torch import nn
 
 import descent_lab as dl
-from descent_lab.pytorch import shelf
+from descent_lab.pytorch import row_store
 from tests.hosts.pytorch.support import X, Y, cost, network, train, true_costs
 
 
@@ -65,7 +65,7 @@ MODULES = {
 
 @pytest.mark.parametrize("name", MODULES)
 def test_a_module_gives_its_own_costs(name, monkeypatch):
-    monkeypatch.setattr(shelf, "IN_MEMORY", 1_500)
+    monkeypatch.setattr(row_store, "IN_MEMORY", 1_500)
     torch.manual_seed(0)
     recorder, copies = train(MODULES[name](), 8, in_its_own_precision, torch.optim.SGD, 0.3)
     expected = true_costs(copies, range(9), in_its_own_precision)
@@ -181,9 +181,9 @@ def test_a_long_path_is_thinned_and_spilled_and_cleaned_up(tmp_path, monkeypatch
         files.append(opened(**options))
         return files[-1]
 
-    files, opened = [], shelf.tempfile.TemporaryFile
-    monkeypatch.setattr(shelf.tempfile, "TemporaryFile", noted)
-    monkeypatch.setattr(shelf, "IN_MEMORY", 10 * 4_000)
+    files, opened = [], row_store.tempfile.TemporaryFile
+    monkeypatch.setattr(row_store.tempfile, "TemporaryFile", noted)
+    monkeypatch.setattr(row_store, "IN_MEMORY", 10 * 4_000)
     recorder, model = counter(folder=tmp_path, max_points=60)
     steps = counting(recorder, model, 5_000)
     assert len(steps) == 60 and steps[:3].tolist() == [0, 1, 2] and steps[-1] == 5_000
@@ -200,8 +200,8 @@ def test_a_full_disk_does_not_stop_training(monkeypatch):
     def full(**_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(shelf, "IN_MEMORY", 10 * 4_000)
-    monkeypatch.setattr(shelf.tempfile, "TemporaryFile", full)
+    monkeypatch.setattr(row_store, "IN_MEMORY", 10 * 4_000)
+    monkeypatch.setattr(row_store.tempfile, "TemporaryFile", full)
     with pytest.warns(RuntimeWarning, match="only 11 points.*No space") as warned:
         steps = counting(*counter(), 200)
     assert len(warned) == 1 and len(steps) >= 10 and steps[-1] == 200

@@ -25,7 +25,7 @@ class Source(NamedTuple):
     seed: Callable[[int], Any]
 
 
-class Chance:
+class Generators:
     """The global generators, and any that the cost can reach, such as a DataLoader's own."""
 
     def __init__(self, cost: Callable[..., Any], devices: Iterable[Any]) -> None:

@@ -24,7 +24,7 @@ class Row:
     on_disk: bool
 
 
-class Shelf:
+class RowStore:
     def __init__(self, expected: int, folder: str | os.PathLike[str] | None) -> None:
         # Memory is slow to touch for the first time, and far less so in one large block.
         self._memory = np.full(min(expected, IN_MEMORY), 0, np.uint8)
