@@ -231,6 +231,7 @@ DECAY = {"schedule": {"kind": "inverse_time", "decay": 0.1}}
 
 
 # fmt: off
+# The check was developed against these.
 BUILT_FOR = [
     Question("stackoverflow.com/q/7783243", "diverges", by(lambda t: grad(t, WIDE)),
              lambda i, t: f"{t[1]:g}x + {t[0]:g} f(x)={t.sum():g}", x=60 * x),
@@ -255,9 +256,6 @@ BUILT_FOR = [
              lambda t, k: t[0] - RATE * grad(t)),
     Question("github.com/Yorko/mlcourse.ai/issues/640", "wrong_error",
              by(lambda t: grad(t, X, labels, lambda z: sigmoid(-z))), task=LOGISTIC),
-]
-# These were collected next, and then built for too.
-BUILT_FOR += [
     Question("github.com/karpathy/convnetjs/pull/70", "no_bias_correction", adam(fix=np.multiply),
              optimizer=ADAM),
     Question("github.com/mila-iqia/blocks/issues/1175", "wrong_rule wrong_update", adam(0.1, 0.001),
@@ -326,8 +324,6 @@ BUILT_FOR += [
     Question("github.com/openai/random-network-distillation/issues/17", "wrong_order",
              lambda t, k: t - RATE * grad(t, *(np.split(v, 3)[(k["t"] - 1) % 3] for v in (X, y))),
              optimizer={"batch_size": 5, "order": "shuffle_each_epoch"}),
-]
-BUILT_FOR += [
     Question("gamwe6.github.io/obafuro (47721)", "missing_mean", by(lambda t: M * grad(t)),
              lambda i, t: f"{M * cost(t):.12g}"),
     Question("intellipaat.com/community/10711", "missing_mean", by(lambda t: 2 * M * grad(t)),
@@ -394,7 +390,7 @@ BUILT_FOR += [
     Question("github.com/nndl/nndl-exercise-ans/issues/1", "missing_mean",
              by(lambda t: M * grad(t))),
 ]
-# These were collected last, and nothing has been built for them.
+# These are held out: nothing in the check was written for them.
 FRESH = [
     Question("github.com/llSourcell/linear_regression_live/issues/14", "wrong_gradient",
              by(lambda t: 2 * grad(t)[[1, 1]]),

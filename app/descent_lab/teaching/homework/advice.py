@@ -8,7 +8,7 @@ from descent_lab.experiment.loops import numpy_step_time
 from descent_lab.experiment.problem import BLOW_UP
 from descent_lab.experiment.setup import Setup
 from descent_lab.jobs import Job
-from descent_lab.teaching.homework.attempt import Attempt
+from descent_lab.teaching.homework.attempt import run_task
 
 EFFORT = 2e8  # Nanoseconds for which the task is run, to see how it ends.
 TIMID = 20  # A rate this many times below the automatic one is too small, if it does not arrive.
@@ -18,7 +18,7 @@ RESCALE = "The features are far from unit size, so standardize them, which allow
 
 def advise(setup: Setup, plan: Plan, thetas: Floats) -> Job[str | None]:
     """`thetas` are the right path's, as far as the student went."""
-    problem, start = setup.problem, Attempt.right(setup, plan).start
+    problem, start = setup.problem, setup.start
     limit, rate = setup.budget(plan).stable_below, f"α = {plan.rate:g}"
     rescale = f" {RESCALE}" if problem.is_badly_scaled else ""
     if limit and plan.reads_everything and not plan.rate_changes and plan.rate > limit:
@@ -28,7 +28,8 @@ def advise(setup: Setup, plan: Plan, thetas: Floats) -> Job[str | None]:
         )
 
     steps = min(plan.steps, int(EFFORT / numpy_step_time(problem.watched, plan)) + 1)
-    end, ended = yield from run_for(setup, plan, steps)
+    descent = yield from run_task(setup, plan, steps)
+    end, ended = descent.theta, not descent.running
     with np.errstate(all="ignore"):
         costs = problem.watched.costs(np.array([start, thetas[-1], end]))
     if not costs[1:].max() <= costs[0] + BLOW_UP * max(abs(costs[0]), 1e-12):
@@ -57,14 +58,3 @@ def advise(setup: Setup, plan: Plan, thetas: Floats) -> Job[str | None]:
     if rescale:
         return f"The path crawls along a narrow valley. {short}{rescale}"
     return None
-
-
-def run_for(setup: Setup, plan: Plan, steps: int) -> Job[tuple[Floats, bool]]:
-    """Where the task is after at most this many steps, and whether that is its end."""
-    problem, start = setup.problem, Attempt.right(setup, plan).start
-    loop = yield from problem.loop(
-        plan, start, setup.seed, steps * numpy_step_time(problem.watched, plan)
-    )
-    descent = problem.descent(loop, plan, start, setup.seed, np.zeros(1, np.int64))
-    yield from descent.go_to(steps)
-    return descent.theta, not descent.running

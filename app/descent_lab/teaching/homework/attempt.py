@@ -11,11 +11,13 @@ import numpy as np
 from descent_lab.engine.arrays import Floats, Ints
 from descent_lab.engine.batches import Reader, Stream
 from descent_lab.engine.descend import descend
+from descent_lab.engine.descent import Descent
 from descent_lab.engine.plan import Plan
 from descent_lab.engine.state import State
 from descent_lab.experiment.loops import numpy_step_time
 from descent_lab.experiment.setup import Setup
 from descent_lab.jobs import Job
+from descent_lab.notes import Note
 
 Cause = Literal[
     "missing_mean",
@@ -46,6 +48,7 @@ Cause = Literal[
     "swapped",
 ]
 FAR = 1e150  # A path that gets this far is over.
+START = np.zeros(1, np.int64)  # Marks that keep no step but the start.
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,11 @@ class Slip:
     part: str
     apply: Callable[[Attempt], Attempt]
     fitted: int = 0  # How many numbers were taken from the student's rows to make it.
+
+    @property
+    def note(self) -> Note:
+        """For a convention."""
+        return Note("convention", f"{self.words} That is right too.")
 
 
 def setting(**fields: Any) -> Callable[[Attempt], Attempt]:
@@ -202,7 +210,7 @@ class Budget:
 class Trial:
     """An attempt's path, which is made only as far as it is asked for."""
 
-    SETTING_OUT = 100_000.0  # Nanoseconds, with those for comparing it.
+    OVERHEAD = 100_000.0  # Nanoseconds to set a path up and compare it, besides its steps.
 
     def __init__(self, attempt: Attempt, budget: Budget) -> None:
         self.attempt, self.budget = attempt, budget
@@ -218,7 +226,7 @@ class Trial:
         """θ at each of these steps, unless the last is out of reach."""
         attempt, state, thetas = self.attempt, self._state, self._thetas
         own = steps if attempt.stride == 1 else np.ceil(steps * attempt.stride - 1e-9).astype(int)
-        time = self.SETTING_OUT
+        time = self.OVERHEAD
         if own[-1] > state.step:
             time += (int(own[-1]) - state.step) * self._step_time
         if own[-1] > attempt.plan.steps or not self.budget.spend(time):
@@ -231,9 +239,8 @@ class Trial:
                 self._step_time = np.inf
                 return None
             if state.step == len(thetas):
-                state.theta = state.theta + np.zeros_like(
-                    attempt.start
-                )  # A typo may leave one number.
+                if np.shape(state.theta) != attempt.start.shape:  # A typo may leave one number.
+                    state.theta = state.theta + np.zeros_like(attempt.start)
                 averaged = state.step >= attempt.plan.average_from
                 thetas.append(state.average if averaged else state.theta)
             yield None
@@ -241,12 +248,18 @@ class Trial:
         return np.array([attempt.shown(theta) for theta in path]) if attempt.shown else path
 
 
+def run_task(setup: Setup, plan: Plan, steps: int, marks: Ints = START) -> Job[Descent]:
+    """The task's own descent, after at most this many steps. It may be compiled."""
+    problem = setup.problem
+    work = steps * numpy_step_time(problem.watched, plan)
+    loop = yield from problem.loop(plan, setup.start, setup.seed, work)
+    descent = problem.descent(loop, plan, setup.start, setup.seed, marks)
+    yield from descent.go_to(steps)
+    return descent
+
+
 def right_path(setup: Setup, plan: Plan, steps: Ints) -> Job[tuple[Ints, Floats]]:
-    """Those of these steps, from 0, that the task gets to, and θ at each. It may be compiled."""
-    plan, problem = replace(plan, tolerance=0, escape=FAR), setup.problem
-    work = steps[-1] * numpy_step_time(problem.watched, plan)
-    start = Attempt.right(setup, plan).start
-    loop = yield from problem.loop(plan, start, setup.seed, work)
-    descent = problem.descent(loop, plan, start, setup.seed, steps)
-    yield from descent.go_to(int(steps[-1]))
+    """Those of these steps, from 0, that the task gets to, and θ at each."""
+    endless = replace(plan, tolerance=0, escape=FAR)
+    descent = yield from run_task(setup, endless, int(steps[-1]), steps)
     return steps[: descent.marked], descent.trace[: descent.marked]

@@ -18,7 +18,7 @@ from descent_lab.teaching.homework.gradient_slips import factors, scaled
 from descent_lab.teaching.homework.pasted import read_list, read_text
 from descent_lab.teaching.homework.readings import Reading, readings
 from descent_lab.teaching.homework.search import EFFORT, EVIDENCE, LATE, Search
-from descent_lab.teaching.homework.update_slips import conventions
+from descent_lab.teaching.homework.update_slips import conventions, corrects_bias
 from descent_lab.teaching.homework.verdict import Finding, Marked, verdict
 
 Iterates = str | list[list[float | None]]
@@ -134,8 +134,7 @@ class Marker:
                 while (expected := (yield from trial.at(steps[:rows]))) is None and rows > lead + 1:
                     rows = max(rows // 2, lead + 1)
                 expected = first if expected is None else expected
-                note = Note("convention", f"{convention.words} That is right too.")
-                finding = Finding(way, expected, way.agreeing(expected), notes=[note])
+                finding = Finding(way, expected, way.agreeing(expected), notes=[convention.note])
                 if finding.is_right:
                     return finding
                 if finding.agreed >= lead + 3:
@@ -148,10 +147,12 @@ class Marker:
         unlikely = best.agreed > plan.steps_per_epoch + 1 or len(best.reading.steps) < 3
         if unlikely and not plan.order.is_random:
             return None
+        if not ways:
+            return None
         spare = Budget(EFFORT / 10)  # For a shuffle that comes with a mistake.
         lengths = [(scaled(factor),) for factor in factors(self.setup.problem, plan)]
         found = None
-        for slips in [(), *lengths] if ways else []:
+        for slips in [(), *lengths]:
             for replacing in sorted((False, True), reverse=plan.order == Order.with_replacement):
                 for way in ways:
                     budget = self.budget if plan.order.is_random and not slips else spare
@@ -210,11 +211,7 @@ def _never_moves(finding: Finding) -> Slip | None:
 
 def _divides_by_zero(finding: Finding, plan: Plan) -> Slip | None:
     reading, row = finding.reading, finding.agreed
-    if (
-        "t" not in plan.rule.given
-        or "beta2" not in plan.rule.values
-        or row >= len(finding.expected)
-    ):
+    if not corrects_bias(plan.rule) or row >= len(finding.expected):
         return None
     if reading.steps[row] > 1 or np.isfinite(reading.values[row]).any():
         return None

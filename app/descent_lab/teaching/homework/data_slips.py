@@ -108,20 +108,16 @@ def scaling_slips(problem: Problem) -> Iterator[Slip]:
         "scale x to lie between 0 and 1": lambda v: over(v - v.min(axis=0), np.ptp(v, axis=0)),
         "divide x by its range": lambda v: over(v - v.mean(axis=0), np.ptp(v, axis=0)),
         "divide x by its largest value": lambda v: over(v, np.abs(v).max(axis=0)),
+        "standardize x with n − 1": lambda v: over(v - v.mean(axis=0), v.std(axis=0, ddof=1)),
     }
-    scalings["standardize x with n − 1"] = lambda v: over(v - v.mean(axis=0), v.std(axis=0, ddof=1))
-    sample = over(centred, x.std(axis=0, ddof=1))
     if problem.standardized:
         task = "This task subtracts each column's mean and divides by its np.std."
         words = (
             "You scale x by the sample deviation, which divides by n − 1, as pandas and Octave do. "
             "This task divides by n: use np.std(x), or ddof=0."
         )
-        yield given(
-            "sample_deviation",
-            words,
-            sample if problem.model.can_centre else over(x, x.std(axis=0, ddof=1)),
-        )
+        by_sample = over(centred if problem.model.can_centre else x, x.std(axis=0, ddof=1))
+        yield given("sample_deviation", words, by_sample)
         others = {
             "You use x as it is.": x,
             "You centre x, and do not scale it.": centred,

@@ -40,10 +40,9 @@ class Search:
 
     def __init__(self, setup: Setup, plan: Plan, ways: list[Reading], agreed: int) -> None:
         self.problem, self.plan, self.agreed = setup.problem, plan, agreed
-        self.right, self.budget = Attempt.right(setup, plan), Budget(EFFORT)
-        if len(ways[0].steps) < 3:  # So little can be told from these that it is not worth it.
-            self.budget = Budget(EFFORT / 4)
-        self.ways = ways
+        self.right, self.ways = Attempt.right(setup, plan), ways
+        # One or two rows can confirm so little that a full search is not worth its time.
+        self.budget = Budget(EFFORT / 4 if len(ways[0].steps) < 3 else EFFORT)
         self.apart = list(spaced(ways)) if agreed <= 2 else []
         self.partial: Explanation | None = None  # It explains the first rows, and not the rest.
         self._trials: dict[object, Trial] = {}

@@ -40,15 +40,9 @@ def can_follow(attempt: Attempt, way: Reading) -> bool:
     if not isinstance(rows, np.ndarray) or plan.rule.extras or not plan.rule.built_in:
         return False
     every_step = way.steps[0] <= 1 and (np.diff(way.steps) == 1).all()
-    if (
-        not every_step
-        or way.cost
-        or way.lacks_intercept
-        or plan.random_rate
-        or plan.alters_gradient
-    ):
+    if not every_step or way.cost or way.lacks_intercept or plan.reads_everything:
         return False
-    if plan.reads_everything or plan.average_from <= plan.steps:
+    if plan.random_rate or plan.alters_gradient or plan.average_from <= plan.steps:
         return False
     return min(plan.batch, len(rows) - plan.batch) < 20 and _few(len(rows), plan.batch, attempt)
 

@@ -122,8 +122,13 @@ def _wrong_plain_steps(plan: Plan) -> Iterator[Slip]:
     yield Slip("wrong_rule", words, "rule", planning(rule=RULES["momentum"]))
 
 
+def corrects_bias(rule: Rule) -> bool:
+    """As Adam and its kin do."""
+    return "t" in rule.given and "beta2" in rule.values
+
+
 def _wrong_rules(rule: Rule, size: int) -> Iterator[Slip]:
-    if "t" in rule.given and "beta2" in rule.values:
+    if corrects_bias(rule):
         fix = "Divide m by 1 − β₁ᵗ and v by 1 − β₂ᵗ, with t counted from 1."
         for words, count in (
             ("The bias correction is missing.", lambda t: np.inf),
@@ -183,10 +188,9 @@ def conventions(problem: Problem, plan: Plan) -> Iterator[Slip]:
     if not plan.schedule.is_constant:
         words = "Your schedule counts steps from 1, and this one from 0."
         yield Slip(None, words, "schedule", _counting(plan, lambda t: t + 1))
-    if short := plan.epoch_rows % plan.batch:
+    if (short := plan.epoch_rows % plan.batch) and not plan.order.is_random:
         words = "You leave out the short batch at the end of each pass."
-        if not plan.order.is_random:
-            yield Slip(None, words, "batch", planning(epoch_rows=plan.epoch_rows - short))
+        yield Slip(None, words, "batch", planning(epoch_rows=plan.epoch_rows - short))
     if problem.standardized:
         words = "You gave θ in the data's own units, and descend on the standardized x."
         yield Slip(None, words, "shown", setting(shown=problem.coefficients))

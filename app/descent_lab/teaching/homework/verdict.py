@@ -14,8 +14,8 @@ from descent_lab.experiment.setup import Setup
 from descent_lab.jobs import Job
 from descent_lab.notes import Note, Noted
 from descent_lab.teaching.homework import shuffle
-from descent_lab.teaching.homework.advice import advise, run_for
-from descent_lab.teaching.homework.attempt import Attempt, Budget, Cause, Slip, Trial
+from descent_lab.teaching.homework.advice import advise
+from descent_lab.teaching.homework.attempt import Attempt, Budget, Cause, Slip, Trial, run_task
 from descent_lab.teaching.homework.readings import Reading, cost_conventions
 
 SHOWN_ROWS, SHOWN_COLUMNS = 4, 12
@@ -98,7 +98,7 @@ def verdict(setup: Setup, plan: Plan, finding: Finding) -> Job[Marked]:
     if reading.lacks_intercept:
         row = min(row, int((np.abs(expected[:, 0]) > 0).argmax()))
     slips = sorted(finding.slips, key=lambda slip: slip.cause == "wrong_start")
-    notes += [Note("convention", f"{s.words} That is right too.") for s in slips if not s.cause]
+    notes += [slip.note for slip in slips if not slip.cause]
     reasons = {slip.words: slip.cause for slip in slips if slip.cause}
     if _is_surely_short(finding) and "missing_intercept" not in reasons.values():
         short: dict[str, Cause] = {ONE_SHORT: "missing_intercept"}
@@ -135,7 +135,7 @@ def _is_complete(setup: Setup, plan: Plan, finding: Finding) -> Job[bool]:
         return False
     if steps[-1] == plan.steps:
         return True
-    return bool(plan.tolerance) and (yield from run_for(setup, plan, int(steps[-1])))[1]
+    return bool(plan.tolerance) and not (yield from run_task(setup, plan, int(steps[-1]))).running
 
 
 def _praise(plan: Plan, reading: Reading, last: int, complete: bool) -> str:
@@ -174,9 +174,8 @@ def _wrong_cost(setup: Setup, plan: Plan, finding: Finding) -> list[Note]:
     )
     if column is None or reading.cost or len(thetas) < 3 or not plain:
         return []
-    if (
-        np.diff(reading.steps[: len(thetas)]) > 1
-    ).any() or setup.problem.description.costs_from_sample:
+    has_gaps = (np.diff(reading.steps[: len(thetas)]) > 1).any()
+    if has_gaps or setup.problem.description.costs_from_sample:
         return []
     table = reading.table
     printed, unit = (
