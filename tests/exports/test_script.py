@@ -1,14 +1,17 @@
-"""The exported script is run by a Python of its own, and must end where the server does.
+"""The exported script is run with no names but its own, and must end where the server does.
 
 It borrows the engine's functions, so it is also held to versions that share no code with them.
 """
 
 import ast
+import io
 import json
 import os
 import random
 import subprocess
 import sys
+import warnings
+from contextlib import redirect_stdout
 
 import numpy as np
 import pytest
@@ -30,6 +33,7 @@ BATCH = {"learning_rate": 0.1, "steps": 40}
 NEWTON = {"rule": {"kind": "newton"}, "learning_rate": 0.7, "steps": 4}
 LOGISTIC = {"kind": "logistic"}
 IMPORTS = ("import ", "from ")
+NUMPYS_DEFAULTS = {"all": "warn", "under": "ignore"}
 
 
 def export(client, experiment, status=200):
@@ -40,10 +44,18 @@ def export(client, experiment, status=200):
 
 @pytest.fixture
 def printed(client, tmp_path):
-    """Gives an experiment's script, and what it prints on a console of some encoding."""
+    """Gives an experiment's script, and what it prints.
 
-    def run(experiment, encoding="utf-8"):
+    Given a console's encoding, it is run by a Python of its own, which is slow to start.
+    """
+
+    def run(experiment, encoding=None):
         script = export(client, experiment)
+        if not encoding:
+            strict = warnings.catch_warnings(action="error")
+            with strict, np.errstate(**NUMPYS_DEFAULTS), redirect_stdout(io.StringIO()) as output:
+                exec(compile(script.content, "descent.py", "exec"), {"__name__": "__main__"})
+            return script.text, output.getvalue()
         (tmp_path / "descent.py").write_bytes(script.content)
         console = os.environ | {"PYTHONIOENCODING": encoding}
         done = subprocess.run(
@@ -70,8 +82,8 @@ def ends(printed):
 def reproduce(printed, post):
     """Checks that an experiment's script prints the server's θ. Gives the script and the paths."""
 
-    def check(experiment):
-        (script, rest), paths = printed(experiment), post("runs", experiment)["paths"]
+    def check(experiment, encoding=None):
+        (script, rest), paths = printed(experiment, encoding), post("runs", experiment)["paths"]
         assert script.isascii() or not json.dumps(experiment, ensure_ascii=False).isascii()
         imported = {line.split()[1] for line in script.split("\n") if line.startswith(IMPORTS)}
         assert imported <= {"numpy", "math", "sys", "typing"}
@@ -154,6 +166,11 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_a_script_repeats_its_run(reproduce, name):
     reproduce(CASES[name])
+
+
+@pytest.mark.parametrize("name", ["defaults", "L-BFGS and SVRG on a network with three classes"])
+def test_it_runs_in_a_python_of_its_own(reproduce, name):
+    reproduce(CASES[name], "utf-8")
 
 
 @pytest.mark.parametrize("order", [order.name for order in ORDERS])
@@ -335,7 +352,7 @@ def test_labels_and_names_stay_text(reproduce):
     data = {"kind": "inline", "x": [1, 2, 3], "y": [texts[0], texts[1], texts[0]]}
     data |= {"positive": texts[1], "x_names": ["x\rexit(6)"], "y_name": texts[0]}
     optimizers = [BATCH | {"label": text} for text in texts]
-    reproduce({"data": data, "model": LOGISTIC, "optimizers": optimizers})
+    reproduce({"data": data, "model": LOGISTIC, "optimizers": optimizers}, "utf-8")
 
 
 @pytest.mark.parametrize(
