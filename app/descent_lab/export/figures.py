@@ -159,9 +159,6 @@ class Figures:
             ground = {"curve": "Cost function"}
         return ground | data | {"cost": "Cost"}
 
-    def all(self) -> dict[str, Figure]:
-        return {title: getattr(self, name)() for name, title in self.titles.items()}
-
     def line(self, path: PathResult, colour: str, x: Any, y: Any, width: float = 2) -> Figure:
         style = {"color": colour, "width": width}
         return {"mode": "lines", "x": x, "y": y, "name": text(path.label), "line": style}

@@ -68,14 +68,12 @@ class Overlays:
             asked = self.view.overlays["cloud"]
             seeds = min(asked, limit("CLOUD_SEEDS")) if type(asked) is int and asked > 0 else SEEDS
             frames = int(np.clip(self.numbers / seeds, 20, 300))
-            yield (
-                "cloud",
-                whose | {"seeds": seeds},
-                cloud.cloud(setup, n, seeds, frames, self.plane),
-            )
+            job = cloud.cloud(setup, n, seeds, frames, self.plane)
+            yield "cloud", whose | {"seeds": seeds}, job
         if shows("sweep"):
             chosen = self.view.overlays["sweep"]
-            x, y = (str(chosen[a]) if a in _as_dict(chosen) else None for a in "xy")
+            axes = chosen if isinstance(chosen, dict) else {}
+            x, y = (str(axes[name]) if name in axes else None for name in "xy")
             yield "sweep", whose, sweep.sweep(setup, n, (x, y), {}, None)
 
     def _along_a_path(self, n: int, curvature: bool) -> Iterator[Question]:
@@ -118,10 +116,6 @@ class Overlays:
 
     def _grid(self, times: float, size: int) -> slopes.Window:
         return *self.window.times(times), size, self.plane
-
-
-def _as_dict(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
 
 
 def _at_once(function: Callable[..., Any], *arguments: Any) -> Job[Any]:

@@ -36,7 +36,7 @@ from descent_lab.teaching.lessons.file import Lesson
 NUMBERS = 120_000  # The room for whatever changes from step to step, shared by all the paths.
 MEMORY = 64 << 20  # For all but the traces.
 RUNS_OF_WORK = 3  # A server allows it the work of so many of its largest runs.
-GHOSTS, THEORIES = 3, 12
+GHOSTS, THEORIES = 3, 12  # The most pinned runs, and changes of rate, that are recorded.
 OTHER_COSTS = ("half_mse", "huber", "absolute")
 ONE_STEP = {"batch_size": 1, "order": "as_given", "learning_rate": 1e-30, "steps": 1}
 
@@ -58,11 +58,13 @@ def record_lesson(
     draft, stated = Draft(lab, for_file, numbers), lesson.as_json()
     opening = stated["experiment"] | (stated["before"] or {})
     setups = {}
-    for name, asked in (("experiment", stated["experiment"]), ("before", opening)):
-        if name == "experiment" or lesson.before:
-            setups[name] = yield from lab.setup(lesson.experiment_of(name == "before"))
-            views = [lesson.view, lesson.view | lesson.reveal][: 1 if name == "before" else 2]
-            yield from draft.add([(yield from draft.finished(setups[name]))], views, asked)
+    for name, experiment in lesson.experiments().items():
+        setups[name] = yield from lab.setup(experiment)
+        runs = [(yield from draft.finished(setups[name]))]
+        if name == "before":
+            yield from draft.add(runs, [lesson.view], opening)
+        else:
+            yield from draft.add(runs, [lesson.view, lesson.view | lesson.reveal], stated[name])
     recording = draft.recording
     if for_file:  # A challenge needs runs, so its task stays as a question to think about.
         stated |= {name: draft.shown(setup.experiment) for name, setup in setups.items()}
@@ -104,6 +106,11 @@ def record_for_file(
     return recording
 
 
+def has_own_table(experiment: Experiment) -> bool:
+    data = experiment.data
+    return isinstance(data, TableData) and all(data.id != table["id"] for table in BUILT_IN)
+
+
 class Draft:
     """A recording being made. One for a file holds only the rows on show, and names no table."""
 
@@ -126,9 +133,9 @@ class Draft:
         need("WORK", self._work / RUNS_OF_WORK, field, message)
 
     def shown(self, experiment: Experiment) -> Experiment:
+        """In a file, a reference takes the place of the user's own data."""
         data = experiment.data
-        is_own = isinstance(data, TableData) and all(data.id != t["id"] for t in BUILT_IN)
-        if not (self.for_file and (is_own or isinstance(data, InlineData))):
+        if not (self.for_file and (has_own_table(experiment) or isinstance(data, InlineData))):
             return experiment
         if data not in self._hidden:
             self._hidden.append(data)
@@ -189,7 +196,7 @@ class Draft:
         for n, path in enumerate(result.paths):
             found += yield from explained(setup, n, path, each if is_read else each // 10)
             found += yield from fits.predictions(setup, path.trace.theta, 2 * each)
-        ours = [n for n, each in enumerate(setup.optimizers) if isinstance(each, Optimizer)]
+        ours = [n for n, asked in enumerate(setup.optimizers) if isinstance(asked, Optimizer)]
         if ours and any(view.fields.get("curve") == "learning" for view in views):
             job = learning.learning_curve(setup, ours[0], 15)
             found.append((yield from answer("learning_curve", {}, job)))
@@ -204,15 +211,19 @@ class Draft:
         self, runs: Sequence[Run], ids: list[int], rooms: list[int], view: View, earlier: list[View]
     ) -> Job[None]:
         (setup, result), sheets = runs[0], self.recording.sheets
-        problem, axes = setup.problem, view.axes(runs[0][0].problem)
+        problem, axes = setup.problem, view.axes(setup.problem)
         drawn = frame(setup, [(p.trace.theta, p.status) for p in result.paths], axes or "principal")
         plane = Plane.model_construct(origin=drawn.plane.origin, u=drawn.plane.u, v=drawn.plane.v)
         sheets.append(Sheet(ids, [Answer("frame", {"axes": axes or "principal"}, drawn)]))
         windows = [ground.Window(*view.limits)] if view.limits else []
         windows.append(ground.Window(drawn.x, drawn.y, drawn.to_scale))
-        alike = [other.limits for other in earlier if other.axes(problem) == axes]
+        # An earlier view of this plane has recorded the frame's window, and that of its own limits.
+        recorded = [other.limits for other in earlier if other.axes(problem) == axes]
+        missing = windows
+        if recorded:
+            missing = [] if view.limits in recorded else windows[:1]
         visited = [path.trace.theta for _, made in runs for path in made.paths]
-        for window in windows[: 0 if view.limits in alike else 1 if alike else 2]:
+        for window in missing:
             if problem.model.size == 1:
                 sheets.append(Sheet(ids, (yield from ground.curve(setup, window, visited))))
             else:

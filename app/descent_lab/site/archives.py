@@ -26,7 +26,7 @@ ZIPPED = "/lib/python314.zip/"
 UNUSED_FOLDERS = {"tests", "__pycache__", "f2py", "include", "_pyinstaller", "_examples", "v1"}
 UNUSED_MODULES = ("_pyrepl/", "http/", "multiprocessing/", "unittest/", "wsgiref/", "xmlrpc/")
 OTHER_HOSTS = ("static/", "vendor/", "cli/", "server/", "notebook/", "pytorch/")
-WANTED = ("server/__init__.py", "server/limits.py")
+SERVER_LIMITS = ("server/__init__.py", "server/limits.py")  # A browser starts from these.
 UNUSED_SUFFIXES = {".pyi", ".a", ".pxd", ".h", ".c"}
 
 
@@ -56,11 +56,8 @@ def library() -> Files:
     files: Files = {}
     for path in sorted(PACKAGE.rglob("*.*")):
         name = path.relative_to(PACKAGE).as_posix()
-        if (
-            path.is_file()
-            and _is_used(name)
-            and (name in WANTED or not name.startswith(OTHER_HOSTS))
-        ):
+        is_needed = name in SERVER_LIMITS or not name.startswith(OTHER_HOSTS)
+        if is_needed and path.is_file() and _is_used(name):
             files[OURS + name] = path.read_bytes()
     for name in ("unpack.js", "vendor/fflate.js"):  # For the HTML files that it exports.
         files[f"{OURS}static/{name}"] = (STATIC / name).read_bytes()

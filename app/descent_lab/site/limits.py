@@ -32,7 +32,8 @@ class BrowserLab(Lab):
         if (times := sum(works.values()) / NUMPY_WORK) > 1:
             n = max(works, key=works.__getitem__)
             stop = setup.budget_field(n)
-            size = f"This is {times:,.{times < 10:d}f} times the work that a browser may do."
+            decimals = 1 if times < 10 else 0
+            size = f"This is {times:,.{decimals}f} times the work that a browser may do."
             raise Refusal(f"optimizers.{n}.{stop}", f"{size} Ask for fewer {stop}, {ELSEWHERE}")
 
 

@@ -9,17 +9,17 @@ from descent_lab.bounds import HOST_LIMITS
 from descent_lab.encoding import encode
 from descent_lab.engine.compiled.store import has_numba
 from descent_lab.errors import Refusal
-from descent_lab.experiment.spec import TableData
 from descent_lab.jobs import complete
 from descent_lab.lab import Lab
 from descent_lab.operations import Host, call
 from descent_lab.recording.answers import Answer
-from descent_lab.recording.scenes import record_lesson, record_scene
+from descent_lab.recording.fits import ROWS
+from descent_lab.recording.scenes import has_own_table, record_lesson, record_scene
 from descent_lab.site.archives import Files
 from descent_lab.site.cache import Cache
 from descent_lab.site.downloads import Say
 from descent_lab.site.limits import LIMITS, TABLE_MB, BrowserLab
-from descent_lab.tables import BUILT_IN, TableStore
+from descent_lab.tables import TableStore
 from descent_lab.teaching.lessons.file import Lesson
 from descent_lab.teaching.lessons.shelf import shelf
 
@@ -78,7 +78,7 @@ def _record(store: TableStore, folder: Path | None, cache: Cache, say: Say) -> t
             say(f"The lesson {lesson.id} cannot be recorded on this machine, and will not play.")
             continue
         if _has_own_table(lesson):
-            say(f"The site will show up to 500 rows of the table in the lesson {lesson.id}.")
+            say(f"The site will show up to {ROWS} rows of the table in the lesson {lesson.id}.")
         # Some words need scikit-learn, and all are short, so every visitor gets them.
         answers = recording["answers"]
         opening["answers"] += [held for held in answers if held["name"] in WORDS]
@@ -100,17 +100,15 @@ def _lesson(lab: Lab, store: TableStore, lesson: Lesson) -> bytes:
 
 def _runs_in_browser(store: TableStore, lesson: Lesson) -> bool:
     try:
-        for before in {False, bool(lesson.before)}:
-            complete(BrowserLab(store).setup(lesson.experiment_of(before)))
+        for experiment in lesson.experiments().values():
+            complete(BrowserLab(store).setup(experiment))
     except Refusal:
         return False
     return not _has_own_table(lesson)
 
 
 def _has_own_table(lesson: Lesson) -> bool:
-    used = (lesson.experiment_of(before).data for before in {False, bool(lesson.before)})
-    ours = [table["id"] for table in BUILT_IN]
-    return any(isinstance(data, TableData) and data.id not in ours for data in used)
+    return any(map(has_own_table, lesson.experiments().values()))
 
 
 def _packed(recording: Any) -> bytes:

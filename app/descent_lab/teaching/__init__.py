@@ -1,1 +1,1 @@
-"""Lessons, and the homework check."""
+"""Lessons, the gallery, challenges and the homework check."""

@@ -83,11 +83,8 @@ def _of_problem(setup: Setup) -> Iterator[Control]:
 def path_of(name: str) -> list[Any]:
     """Where a control is in an experiment that has one optimizer."""
     parts = name.split(".")
-    return (
-        ["optimizers", 0, *parts]
-        if parts[0] in Optimizer.model_fields.keys() - {"start"}
-        else parts
-    )
+    is_the_optimizers = parts[0] in Optimizer.model_fields and parts[0] != "start"
+    return ["optimizers", 0, *parts] if is_the_optimizers else parts
 
 
 def put(experiment: dict[str, Any], name: str, value: JsonValue) -> None:

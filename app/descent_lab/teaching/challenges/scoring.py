@@ -22,8 +22,8 @@ from descent_lab.teaching.challenges.terms import MEASURES, Challenge
 from descent_lab.teaching.lessons.quantities import OF_A_FIT, Standing
 
 SEEDS = 9  # Odd, so that one run is in the middle.
-CHECKS = 400  # The most points of a run at which the goal is checked,
-CHECK_WORK = 100_000_000  # and fewer where they would take more work than this.
+CHECKS = 400  # The most points of a run at which the goal is checked.
+CHECK_WORK = 100_000_000  # There are fewer if they would take more nanoseconds than this.
 PATH_POINTS = 60
 MET, MISSED, DIVERGED = range(3)
 
@@ -45,9 +45,7 @@ class Score:
 
 
 @dataclass
-class Attempt:
-    """One seed's run."""
-
+class SeedRun:
     seed: int
     steps: int  # Those that the budget covered.
     trail: Floats
@@ -74,11 +72,11 @@ def _score(lab: Lab, challenge: Challenge, entry: Entry) -> Job[Score]:
     work = seeds * (plan.steps * problem.step_effort(plan) + CHECK_WORK)
     need("VIEW_WORK", work, "budget", "Scoring this is {times:.2g} times the work allowed.")
 
-    attempts = []
+    runs = []
     for n in range(seeds):
         seeded = setup.experiment.model_copy(update={"seed": (setup.seed + n) % 2**53})
-        attempts.append((yield from _attempt(Setup(seeded, problem), challenge)))
-    middle = sorted(attempts, key=lambda attempt: attempt.rank)[seeds // 2]
+        runs.append((yield from _run_seed(Setup(seeded, problem), challenge)))
+    middle = sorted(runs, key=lambda run: run.rank)[seeds // 2]
     # What is drawn ends where the score was taken, unless fewer steps would change a schedule.
     if plan.rule.probes and plan.schedule.is_constant and middle.steps:
         experiment["optimizers"][0]["steps"] = middle.steps
@@ -89,7 +87,7 @@ def _score(lab: Lab, challenge: Challenge, entry: Entry) -> Job[Score]:
         spent=middle.spent,
         summary=_summary(challenge, middle),
         seeds=seeds,
-        seeds_met=sum(attempt.spent is not None for attempt in attempts),
+        seeds_met=sum(run.spent is not None for run in runs),
         entry=dict(entry),
         experiment=experiment | ({"seed": middle.seed} if seeds > 1 else {}),
         path=middle.trail[_evenly(len(middle.trail) - 1, PATH_POINTS - 1)],
@@ -100,7 +98,7 @@ def _evenly(last: int, gaps: int) -> Any:
     return np.linspace(0, last, min(last, gaps) + 1).round().astype(np.int64)
 
 
-def _attempt(setup: Setup, challenge: Challenge) -> Job[Attempt]:
+def _run_seed(setup: Setup, challenge: Challenge) -> Job[SeedRun]:
     """A path must stay at the goal to the end, so one that only flies past has not met it."""
     problem, plan, goal = setup.problem, setup.plans[0], challenge.goal
     checks = CHECK_WORK // (max(problem.rows, 1) * problem.model.effort)
@@ -119,21 +117,21 @@ def _attempt(setup: Setup, challenge: Challenge) -> Job[Attempt]:
     value = measured(trail[-1])
     lost = blown_up(setup, problem.watched.costs(trail[-1:]))[0]
     if lost or descent.status == ESCAPED or not math.isfinite(value):
-        return Attempt(setup.seed, steps, trail)
+        return SeedRun(setup.seed, steps, trail)
     signed = MEASURES[goal.measure].sign * value
     if not goal.is_met(value):
-        return Attempt(setup.seed, steps, trail, (MISSED, 0, signed), value)
+        return SeedRun(setup.seed, steps, trail, (MISSED, 0, signed), value)
     first = len(trail) - 1
     while first and goal.is_met(measured(trail[first - 1])):
         first -= 1
         yield None
     spent = int(clock[first])
-    return Attempt(setup.seed, steps, trail, (MET, spent, signed), value, spent)
+    return SeedRun(setup.seed, steps, trail, (MET, spent, signed), value, spent)
 
 
-def _summary(challenge: Challenge, attempt: Attempt) -> str:
-    if attempt.value is None:
+def _summary(challenge: Challenge, run: SeedRun) -> str:
+    if run.value is None:
         return "Diverged"
-    if attempt.spent is None:
-        return challenge.goal.reading(attempt.value)
-    return f"There after {challenge.budget.words(attempt.spent)}"
+    if run.spent is None:
+        return challenge.goal.reading(run.value)
+    return f"There after {challenge.budget.words(run.spent)}"

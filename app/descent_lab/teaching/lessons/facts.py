@@ -117,14 +117,12 @@ class Facts:
     def _arrivals(self, setup: Setup, index: int) -> Job[float | None]:
         if (first := setup.problem.distance(setup.start)) is None:
             return None
-        self._spend(
-            SEEDS * setup.plans[index].steps * setup.problem.step_effort(setup.plans[index])
-        )
+        plan = setup.plans[index]
+        self._spend(SEEDS * plan.steps * setup.problem.step_effort(plan))
         seeds = list(range(setup.seed, setup.seed + SEEDS))
         ends = (yield from cloud(setup, index, seeds, frames=2, plane=None)).theta[:, -1]
-        return 100 * float(
-            np.mean(np.array(list(map(setup.problem.distance, ends))) <= ARRIVED * first)
-        )
+        left = np.array([setup.problem.distance(end) for end in ends])
+        return 100 * float(np.mean(left <= ARRIVED * first))
 
     def _scikit_learn(self, setup: Setup, found: Placeholder) -> Job[Any]:
         if (key := ("compare", found.before)) not in self.kept:

@@ -75,6 +75,11 @@ class Lesson(Strict):
         changes = {name: getattr(self.before, name) for name in self.before.model_fields_set}
         return self.experiment.model_copy(update=changes)
 
+    def experiments(self) -> dict[str, Experiment]:
+        """Each that it shows, by the name of its field."""
+        before = {"before": self.experiment_of(before=True)} if self.before else {}
+        return {"experiment": self.experiment} | before
+
     def as_challenge(self) -> Challenge | None:
         """It opens on the `before` scene, if there is one, and the experiment is then an answer."""
         if not self.challenge:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from descent_lab.analysis.frames import LOWERED
 from descent_lab.experiment.given import GivenPlan
 from descent_lab.experiment.setup import Setup
 from descent_lab.jobs import Job
@@ -12,7 +13,6 @@ from descent_lab.teaching.lessons.file import Lesson
 from descent_lab.teaching.lessons.quantities import Readers, Standing
 
 MOST_PARAMETERS = 6  # The others can be typed.
-SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 # Any other goes by its own name.
 TITLES = {
     "cost": "Cost J",
@@ -55,8 +55,8 @@ class Subject:
 
 def subjects(lab: Lab, lesson: Lesson) -> Job[list[Subject]]:
     found = []
-    for before in (False, True) if lesson.before else (False,):
-        setup = yield from lab.setup(lesson.experiment_of(before))
+    for name, experiment in lesson.experiments().items():
+        setup, before = (yield from lab.setup(experiment)), name == "before"
         for subject in _of_one_run(lesson, setup, before):
             if before:
                 subject.name, subject.title = f"before.{subject.name}", f"{subject.title}, before"
@@ -97,5 +97,5 @@ def _listed(setup: Setup, names: list[str], moves: bool = False) -> list[Quantit
     titles = {name: TITLES.get(name, name.replace("_", " ").capitalize()) for name in names}
     if titles.pop("theta", None):
         indices = range(min(setup.problem.model.size, MOST_PARAMETERS))
-        titles |= {f"theta{n}": f"θ{n}".translate(SUBSCRIPT) for n in indices}
+        titles |= {f"theta{n}": f"θ{n}".translate(LOWERED) for n in indices}
     return [Quantity(name, title, moves) for name, title in titles.items()]
