@@ -258,6 +258,7 @@ def test_rows_past_the_end_are_said_to_be_unchecked(mark):
         ([], "iterates", "not be empty"),
         ({"theta": 1}, "iterates", "one θ for each step"),
         ([[0, 0]], "iterates", "no step to check"),
+        ("step 5000: w=0.3\nstep 6000: w=0.4", "iterates", "no step to check"),
         ([[0, 0], [1]], "iterates.1", "the first has 2"),
         ([[0, "x"]], "iterates.0.1", "number"),
         ("0 0\n1 2 3\n4 5", "iterates", "Line 2 has a row of 3 numbers"),

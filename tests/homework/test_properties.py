@@ -218,6 +218,16 @@ def test_right_steps_get_advice_only_if_they_diverge_or_crawl():
     assert mark(plain().tolist()).advice is None
 
 
+def test_theta_in_the_datas_own_units_is_not_said_to_diverge():
+    years = X + np.array([0, 2000])
+    mean, deviation = years[:, 1].mean(), years[:, 1].std()
+    scaled = np.c_[X[:, 0], (years[:, 1] - mean) / deviation]
+    intercepts, slopes = walk(lambda t, k: t - 0.2 * grad(t, scaled)).T
+    own = np.c_[intercepts - slopes * mean / deviation, slopes / deviation]
+    marked = mark(own.tolist(), {"learning_rate": 0.2}, years, standardize=True)
+    assert (marked.correct, marked.note_codes, marked.advice) == (True, ["convention"], None)
+
+
 def test_only_every_step_is_complete():
     sparse = printed(PRINTS[-2], plain())
     answers = [mark(rows) for rows in (plain().tolist(), plain()[:2].tolist(), sparse)]

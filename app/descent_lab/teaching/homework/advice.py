@@ -16,8 +16,8 @@ ARRIVED = 0.05  # Of the way from the start to the optimum.
 RESCALE = "The features are far from unit size, so standardize them, which allows a larger α."
 
 
-def advise(setup: Setup, plan: Plan, thetas: Floats) -> Job[str | None]:
-    """`thetas` are the right path's, as far as the student went."""
+def advise(setup: Setup, plan: Plan, last: Floats) -> Job[str | None]:
+    """`last` is the right path's θ at the student's last row."""
     problem, start = setup.problem, setup.start
     limit, rate = setup.budget(plan).stable_below, f"α = {plan.rate:g}"
     rescale = f" {RESCALE}" if problem.is_badly_scaled else ""
@@ -31,7 +31,7 @@ def advise(setup: Setup, plan: Plan, thetas: Floats) -> Job[str | None]:
     descent = yield from run_task(setup, plan, steps)
     end, ended = descent.theta, not descent.running
     with np.errstate(all="ignore"):
-        costs = problem.watched.costs(np.array([start, thetas[-1], end]))
+        costs = problem.watched.costs(np.array([start, last, end]))
     if not costs[1:].max() <= costs[0] + BLOW_UP * max(abs(costs[0]), 1e-12):
         why = f"is above the limit {limit:.3g}" if limit and plan.rate > limit else "is too large"
         return (

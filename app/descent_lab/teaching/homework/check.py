@@ -49,7 +49,8 @@ def _check(setup: Setup, plan: Plan, iterates: Iterates) -> Job[Marked]:
         ways.append(way)
         yield None
     finding = yield from Marker(setup, plan, ways).find()
-    if not finding.reading.steps[: len(finding.expected)].any() and finding.is_right:
+    compared = finding.reading.steps[: len(finding.expected)]
+    if not len(compared) or (finding.is_right and not compared.any()):
         message = f"There is no step to check here. Give θ after some of steps 1 to {plan.steps:,}."
         raise Refusal("iterates", message)
     return (yield from verdict(setup, plan, replace(finding, notes=[*left_out, *finding.notes])))
@@ -134,7 +135,13 @@ class Marker:
                 while (expected := (yield from trial.at(steps[:rows]))) is None and rows > lead + 1:
                     rows = max(rows // 2, lead + 1)
                 expected = first if expected is None else expected
-                finding = Finding(way, expected, way.agreeing(expected), notes=[convention.note])
+                finding = Finding(
+                    way,
+                    expected,
+                    way.agreeing(expected),
+                    notes=[convention.note],
+                    in_own_units=bool(trial.attempt.shown),
+                )
                 if finding.is_right:
                     return finding
                 if finding.agreed >= lead + 3:

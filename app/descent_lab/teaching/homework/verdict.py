@@ -67,6 +67,7 @@ class Finding:
     slips: tuple[Slip, ...] = ()
     notes: Sequence[str] = ()
     own_order: bool = False
+    in_own_units: bool = False  # Its θ are in the data's units, though the task standardizes.
 
     @property
     def is_right(self) -> bool:
@@ -89,7 +90,9 @@ def verdict(setup: Setup, plan: Plan, finding: Finding) -> Job[Marked]:
     about = (bool(reading.cost), _as_read(reading), step, yours, expected)
 
     if finding.is_right:
-        advice = yield from advise(setup, plan, finding.expected)
+        thetas = finding.expected
+        last = setup.problem.thetas(thetas[-1:])[0] if finding.in_own_units else thetas[-1]
+        advice = yield from advise(setup, plan, last)
         notes += _wrong_cost(setup, plan, finding)
         message = _praise(plan, reading, int(step[-1]), complete)
         return Marked(True, complete, None, None, [], message, advice, *about, notes=notes)
