@@ -1,6 +1,7 @@
 """Lesson files: what opens, what is refused and why, and a served folder."""
 
 import json
+from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
@@ -10,9 +11,13 @@ from starlette.testclient import TestClient
 
 from descent_lab import bounds
 from descent_lab.engine.descent import Descent
+from descent_lab.errors import NotFound
 from descent_lab.jobs import complete
+from descent_lab.lab import Lab
 from descent_lab.server.application import create_app
 from descent_lab.settings import Settings
+from descent_lab.site.tables import Page
+from descent_lab.tables.held_store import HeldStore
 from descent_lab.teaching.lessons.file import Lesson
 from descent_lab.teaching.lessons.placeholders import filled, written
 from descent_lab.teaching.lessons.words import answered
@@ -114,6 +119,18 @@ def test_a_number_that_the_run_lacks_is_named(post, lesson, words):
     assert lesson["explanation"] in refusal["message"]
 
 
+def test_a_timing_is_taken_on_the_rows_of_its_own_scene(post):
+    timing = "milliseconds.batch_step with 50 features"
+    lesson = saying(f"{{{timing}}} {{before.{timing}}}", before={"data": {"rows": 20}})
+    assert "more rows than features" in post("lessons/answer", lesson, 422)["message"]
+
+
+def test_rounding_at_an_exact_fit_is_not_a_step_uphill(post):
+    line = {"kind": "inline", "x": [1, 2, 3], "y": [0.3, 0.5, 0.7]}
+    experiment = {"data": line, "optimizers": [{"learning_rate": 0.3, "steps": 3_000}]}
+    assert post("lessons/answer", saying("{1.uphill}", experiment=experiment))["explanation"] == "0"
+
+
 @pytest.mark.parametrize("rate", [0.03, 5])
 def test_numbers_are_those_of_the_run_even_if_it_diverges(post, rate):
     optimizer = {"label": "a.b", "batch_size": 7, "learning_rate": rate, "epochs": 3}
@@ -126,22 +143,43 @@ def test_numbers_are_those_of_the_run_even_if_it_diverges(post, rate):
 
 
 def test_a_class_that_asks_at_once_shares_the_work_even_if_the_first_leaves(client, monkeypatch):
-    advance, slices = Descent.advance, []
-    monkeypatch.setattr(Descent, "advance", lambda *a, **k: slices.append(advance(*a, **k)))
+    def counted(descent, *arguments, **options):
+        before = descent.step
+        advance(descent, *arguments, **options)
+        steps.append(descent.step - before)
+
+    advance, steps = Descent.advance, []
+    monkeypatch.setattr(Descent, "advance", counted)
     optimizer = {"batch_size": 1, "learning_rate": 0.01, "steps": 20_000_000}
 
-    def asking(seed, words=""):
-        fields = saying("{1.steps}" + words, experiment={"optimizers": [optimizer], "seed": seed})
+    def asking(words=""):
+        fields = saying("{1.steps}" + words, experiment={"optimizers": [optimizer]})
         return answered(client.app.state.lab, Lesson.model_validate(fields))
 
-    complete(asking(1))
-    alone, (first, *rest) = len(slices), [asking(2) for _ in range(3)]
-    for job in (first, *rest):
+    first, *rest = (asking() for _ in range(3))
+    while not steps:
+        next(first)
+    for job in rest:
         next(job)
     first.close()
     assert [complete(job).explanation for job in rest] == ["20 million"] * 2
-    assert complete(asking(2, " steps, reworded")).explanation == "20 million steps, reworded"
-    assert len(slices) == 2 * alone
+    assert complete(asking(" steps, reworded")).explanation == "20 million steps, reworded"
+    assert sum(steps) == 20_000_000
+
+
+def test_words_tell_the_host_what_they_wait_for():
+    """A browser has one thread, which the page's answer needs too."""
+    asked = []
+    page = Page(lambda number, *_: asked.append(number))
+    data = {"kind": "table", "id": "a" * 32, "x": ["x"], "y": "y"}
+    lesson = Lesson.model_validate(saying("{1.cost}", experiment={"data": data}))
+    jobs = [answered(Lab(HeldStore(page)), lesson) for _ in range(2)]
+    first, second = map(next, jobs)
+    assert isinstance(first, Future) and second is first
+    page.answer(*asked)
+    for job in jobs:
+        with pytest.raises(NotFound):
+            complete(job)
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,8 @@ class Facts:
         if found.subject == "experiment":
             return quantities.OF_THE_EXPERIMENT[quantity](setup)
         if found.subject == "milliseconds":
-            times = yield from self._once(found.amount, self._timed(setup, found.amount))
+            timed = self._timed(setup, found.amount)
+            times = yield from self._once(("times", found.before, found.amount), timed)
             return 1_000 * getattr(times, quantity)[0]
         if found.subject == "exact":
             best = setup.problem.optimum

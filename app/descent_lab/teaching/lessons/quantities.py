@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from descent_lab.analysis.shared import went_up
 from descent_lab.engine.arrays import Floats
 from descent_lab.engine.plan import Plan
 from descent_lab.engine.sharpness import Sharpness
@@ -74,7 +75,7 @@ class Standing:
         if self.trail is None:
             return None
         costs = self.setup.problem.watched.costs(self.trail)
-        return int((np.diff(costs) > 1e-12 * np.abs(costs[1:])).sum())  # Rounding is no rise.
+        return int(went_up(self.setup, costs[:-1], costs[1:]).sum())
 
 
 def _percent(share: float | None) -> float | None:

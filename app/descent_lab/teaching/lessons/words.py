@@ -41,17 +41,20 @@ class SharedJob:
         self._job = job
         self._turn = threading.Lock()
         self._outcome: Future[Values] = Future()
+        self._yielded: object = None
 
     def join(self) -> Job[Values]:
+        """It yields what the job does, so that the host sees what that needs or waits for."""
         while not self._advance():
-            yield None
+            yield self._yielded
         return self._outcome.result()
 
     def _advance(self) -> bool:
         with self._turn:
+            is_waiting = isinstance(self._yielded, Future) and not self._yielded.done()
             try:
-                if not self._outcome.done():
-                    next(self._job)
+                if not (is_waiting or self._outcome.done()):
+                    self._yielded = next(self._job)
             except StopIteration as end:
                 self._outcome.set_result(end.value)
             except Exception as error:
