@@ -61,8 +61,8 @@ def test_an_unknown_format_is_refused(post):
     assert post("runs?format=xlsx", {}, 422)["field"] == "format"
 
 
-def command(folder, *arguments):
-    (folder / "run.json").write_text(json.dumps(EXPERIMENT))
+def command(folder, *arguments, experiment=EXPERIMENT):
+    (folder / "run.json").write_text(json.dumps(experiment))
     env = os.environ | {"DESCENT_LAB_DATA_DIR": str(folder)}
     line = [COMMAND, "run", "run.json", *arguments]
     return subprocess.run(line, cwd=folder, env=env, capture_output=True)
@@ -75,6 +75,7 @@ def test_the_command_exports_what_the_server_does(client, tmp_path, name):
 
 
 def test_a_plot_that_cannot_be_written_keeps_the_result(tmp_path):
-    done = command(tmp_path, "--plot", "nowhere/out.html")
+    short = {"optimizers": [{"steps": 3}, {"batch_size": 1, "steps": 3}]}
+    done = command(tmp_path, "--plot", "nowhere/out.html", experiment=short)
     assert done.returncode == 1 and b"nowhere/out.html cannot be written" in done.stderr
     assert len(json.loads(done.stdout)["paths"]) == 2

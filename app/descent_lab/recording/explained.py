@@ -40,6 +40,7 @@ def _steps(setup: Setup, optimizer: int, path: PathResult, numbers: int) -> Job[
 def _check(made: list[steps.Step], path: PathResult) -> None:
     """A user's function may be random, or have changed since. Its replay is then another path."""
     places = {int(step): k for k, step in enumerate(path.trace.step)}
-    pairs = [(s.theta, path.trace.theta[places[s.step]]) for s in made if s.step in places]
-    if not all(np.allclose(again, kept, 1e-6, 1e-9, equal_nan=True) for again, kept in pairs):
+    again = [step.theta for step in made if step.step in places]
+    kept = [path.trace.theta[places[step.step]] for step in made if step.step in places]
+    if not np.allclose(again, kept, 1e-6, 1e-9, equal_nan=True):
         raise Refusal("", "This path comes out differently each time, so it cannot be replayed.")
