@@ -127,6 +127,14 @@ class Setup:
             return self.at(n).plan(entry, f"optimizers.{n}")
         return entry.model_copy(), given_plan(entry, self.problem, self.max_points)
 
+    def index_of(self, optimizer: int | str, field: str = "optimizer") -> int:
+        """Of an optimizer that is named by its label or by its number."""
+        labels = [each.label for each in self.optimizers]
+        if optimizer not in (*labels, *range(len(labels))):
+            message = f"Give an optimizer's label, or its number from 0 to {len(labels) - 1}."
+            raise Refusal(field, message, choices=labels)
+        return labels.index(optimizer) if isinstance(optimizer, str) else optimizer
+
     def optimizer(self, n: int) -> Optimizer:
         """With its defaults filled in. A given path has none of an optimizer's settings."""
         if isinstance(found := self.optimizers[n], GivenPath):

@@ -28,7 +28,7 @@ from descent_lab.recording.explained import explained
 from descent_lab.recording.overlays import COSTLY, Overlays
 from descent_lab.recording.slider import Slider, stops_of
 from descent_lab.recording.view import View
-from descent_lab.tables import BUILT_IN
+from descent_lab.tables import built_in
 from descent_lab.teaching.challenges.brief import brief
 from descent_lab.teaching.lessons import words
 from descent_lab.teaching.lessons.file import Lesson
@@ -108,7 +108,7 @@ def record_for_file(
 
 def has_own_table(experiment: Experiment) -> bool:
     data = experiment.data
-    return isinstance(data, TableData) and all(data.id != table["id"] for table in BUILT_IN)
+    return isinstance(data, TableData) and data.id not in built_in.TITLES
 
 
 class Draft:

@@ -34,7 +34,8 @@ class Stops:
 
 
 def stops_of(setup: Setup, slider: Slider) -> Stops:
-    n, name, rows = _number(setup, slider.optimizer), slider.setting, setup.problem.rows
+    n = setup.index_of(slider.optimizer, "slider.optimizer")
+    name, rows = slider.setting, setup.problem.rows
     try:
         plan = seen_by(setup, n)[1]
     except Refusal as refusal:
@@ -62,16 +63,6 @@ def stops_of(setup: Setup, slider: Slider) -> Stops:
                 raise refusal.copy(f"slider.values.{k}") from None
     _check_size(list(setups.values()))
     return Stops(n, dict(sorted(setups.items())))
-
-
-def _number(setup: Setup, optimizer: int | str) -> int:
-    labels = [each.label for each in setup.optimizers]
-    if isinstance(optimizer, int) and 0 <= optimizer < len(labels):
-        return optimizer
-    if isinstance(optimizer, str) and optimizer in labels:
-        return labels.index(optimizer)
-    message = f"Give a number from 0 to {len(labels) - 1}, or one of the labels."
-    raise Refusal("slider.optimizer", message, choices=[str(label) for label in labels])
 
 
 def _with_value(setup: Setup, n: int, name: str, value: float) -> Setup:

@@ -36,7 +36,7 @@ SAME_ROWS = (
 
 
 def check_homework(setup: Setup, optimizer: int | str, iterates: Iterates) -> Job[Marked]:
-    return paced(_check(*seen_by(setup, _index(setup, optimizer)), iterates))
+    return paced(_check(*seen_by(setup, setup.index_of(optimizer)), iterates))
 
 
 def _check(setup: Setup, plan: Plan, iterates: Iterates) -> Job[Marked]:
@@ -54,14 +54,6 @@ def _check(setup: Setup, plan: Plan, iterates: Iterates) -> Job[Marked]:
         message = f"There is no step to check here. Give θ after some of steps 1 to {plan.steps:,}."
         raise Refusal("iterates", message)
     return (yield from verdict(setup, plan, replace(finding, notes=[*left_out, *finding.notes])))
-
-
-def _index(setup: Setup, optimizer: int | str) -> int:
-    labels = [each.label for each in setup.optimizers]
-    if optimizer not in (*labels, *range(len(labels))):
-        message = f"Give an optimizer's label, or its number from 0 to {len(labels) - 1}."
-        raise Refusal("optimizer", message, choices=labels)
-    return labels.index(optimizer) if isinstance(optimizer, str) else optimizer
 
 
 @dataclass
