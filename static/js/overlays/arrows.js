@@ -63,10 +63,11 @@ export function mountArrows(lab) {
     fine: true,
     feed: fan,
     swatch: (pen) => pen.theme.muted,
-    ask(_, { optimizer, path, plane, theta }) {
+    ask({ run }, { optimizer, path, plane, theta }) {
+      if (!inSight(theta())) return fan.withdraw();
       // The rate is that of the step that leaves this point or, at the end, of the last one.
       const step = Math.min(path.trace.step[lab.player.indexOf(path)] + 1, path.budget.steps);
-      return inSight(theta()) ? { theta: theta(), optimizer, step, plane } : undefined;
+      fan.ask(run, { theta: theta(), optimizer, step, plane });
     },
     draw(pen, { optimizer, theta, pixel }) {
       const { run, theme } = pen;

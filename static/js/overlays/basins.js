@@ -57,12 +57,8 @@ export function mountBasins(lab) {
     order: 10,
     feed,
     swatch: () => TINTS[0],
-    ask: (_, { optimizer, plane }) => ({
-      optimizer,
-      plane,
-      size: 121,
-      ...lab.ground.shownRanges(),
-    }),
+    ask: ({ run }, { optimizer, plane }) =>
+      feed.ask(run, { optimizer, plane, size: 121, ...lab.ground.shownRanges() }),
     draw(pen, { path, pixel }) {
       const basins = feed.answer(pen.run);
       if (!basins) return undefined;

@@ -64,7 +64,7 @@ export function mountCloud(lab) {
       const cheap =
         model.kind === "linear" && cost?.endsWith("mse") && run.problem.parameters.length <= 12;
       const frames = cheap ? Math.min(Math.round(PLACES / seeds), 1000) : 60;
-      return { optimizer, plane, seeds, frames };
+      feed.ask(run, { optimizer, plane, seeds, frames });
     },
     draw(pen, place) {
       const now = cloudNow(pen.run);

@@ -55,8 +55,9 @@ export function mountCurvature(lab) {
     feed,
     swatch: (pen) => pen.theme.ink,
     ask({ run }, { plane, theta }) {
-      if (!varies(run)) return { plane };
-      return inSight(theta()) ? { plane, theta: theta() } : undefined;
+      if (!varies(run)) feed.ask(run, { plane });
+      else if (inSight(theta())) feed.ask(run, { plane, theta: theta() });
+      else feed.withdraw();
     },
     draw(pen, { plane, theta }) {
       const { run, box, theme } = pen;

@@ -53,7 +53,8 @@ export function mountCurveOverlays(lab) {
     feed: slopes,
     ask({ run }) {
       const theta = tips(run).map((tip) => tip.theta);
-      return theta.length && !player.isPlaying() && !lab.state.adjusting ? { theta } : undefined;
+      if (theta.length && !player.isPlaying() && !lab.state.adjusting) slopes.ask(run, { theta });
+      else slopes.withdraw();
     },
     draw(pen) {
       const share = pen.run.paths.length > 1 ? 0.16 : 0.24;
@@ -120,7 +121,7 @@ export function mountCurveOverlays(lab) {
       const step = shown && !shown.costly && !lab.state.adjusting && Math.max(shown.number, 1);
       if (step && lab.backend.can("batch-curve"))
         batch.ask(run, { theta: samples(), optimizer, step });
-      return { theta: samples(), examples: EXAMPLES };
+      examples.ask(run, { theta: samples(), examples: EXAMPLES });
     },
     draw(pen, { optimizer, path, color }) {
       const { run } = pen;

@@ -51,11 +51,10 @@ export class Feed {
   /**
    * Asks the server, if the question is new.
    * @param {Run} run
-   * @param {Inquiry<Name> | undefined} question
+   * @param {Inquiry<Name>} question
    */
   ask(run, question) {
     this.#question = question;
-    if (!question) return;
     const [about, text] = [this.about(run), JSON.stringify(question)];
     if (about !== this.#wanted?.about) this.error = "";
     if (leavesRoom(run) && (about !== this.#wanted?.about || text !== this.#wanted?.text)) {
@@ -64,6 +63,11 @@ export class Feed {
       if (performance.now() - this.#flight.sent > PATIENCE_MS) this.#flight.control.abort();
       this.idle = this.#fetch();
     }
+  }
+
+  /** There is nothing to ask, so no answer is given until the next question. */
+  withdraw() {
+    this.#question = undefined;
   }
 
   /**

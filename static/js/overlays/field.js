@@ -23,7 +23,7 @@ export function mountField(lab) {
     order: 25,
     feed,
     swatch: (pen) => pen.theme.muted,
-    ask({ box }, { plane }) {
+    ask({ run, box }, { plane }) {
       const [width, height, room] = [box.right - box.left, box.bottom - box.top, roomIn(box)];
       // The server's grids are square, so this one overhangs the panel.
       const size = Math.min(Math.ceil(Math.max(width, height) / room), 60);
@@ -34,7 +34,7 @@ export function mountField(lab) {
         right: left + room * (size - 1),
         bottom: top + room * (size - 1),
       };
-      return { plane, size, ...lab.ground.shownRanges(square) };
+      feed.ask(run, { plane, size, ...lab.ground.shownRanges(square) });
     },
     draw(pen) {
       const { box, theme } = pen;

@@ -80,7 +80,8 @@ export function mountFitting(lab) {
       const indices = trailOf(path);
       steps = indices.map((k) => path.trace.step[k]);
       const thetas = indices.map((k) => path.trace.theta[k]);
-      feed.ask(run, predict?.at ? undefined : { x: fit.inputs, thetas });
+      if (predict?.at) feed.withdraw();
+      else feed.ask(run, { x: fit.inputs, thetas });
       own = predict?.at && { run, fits: thetas.map((theta) => predict.at?.(theta) ?? []) };
       data.repaint();
     }

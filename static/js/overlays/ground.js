@@ -18,9 +18,10 @@ import { repaintAll } from "./feed.js";
  * @property {number} order Among the layers. The paths are at 50.
  * @property {(pen: Pen, place: Place) => Note | null | undefined} draw Undefined while it waits.
  *   Null needs no note.
- * @property {Pick<import("./feed.js").Feed<OperationName>, "operation" | "error" | "idle" | "ask">} [feed]
+ * @property {Pick<import("./feed.js").Feed<OperationName>, "operation" | "error" | "idle">} [feed]
  *   Its refusal is shown in place of the note.
- * @property {(sight: Sight, place: Place) => Inquiry<OperationName> | undefined} [ask] What the feed should ask.
+ * @property {(sight: Sight, place: Place) => void} [ask] Calls `feed.ask`. Write the request in
+ *   that call, where tsc checks its fields against the feed's operation.
  * @property {boolean} [onCost] Whether it draws on the cost plot too.
  * @property {(pen: Pen, place: Place) => string} [swatch] The note's colour, if not the path's.
  * @property {boolean} [magnified] Whether the inset draws it too.
@@ -66,15 +67,15 @@ export function mountGround(lab) {
 
   /** @param {import("./choices.js").Overlay & Drawing} overlay */
   function addDrawing(overlay) {
-    const { key, title, feed } = overlay;
+    const { key, title, feed, ask } = overlay;
     lab.overlays.add({ operation: feed?.operation, ...overlay });
     drawings.push(overlay);
     lab.on(["view", "run", "done"], () => lab.overlays.isOn(key) || lab.notes.set(key, undefined));
     lab.on(["run", "points", "view", "settled", "playhead", "framed", "step"], () => {
-      if (!feed || !lab.overlays.isOn(key)) return;
+      if (!ask || !lab.overlays.isOn(key)) return;
       const sight = panels.contours.sight ?? (overlay.onCost && panels.cost.sight);
       const place = sight && placeFor(sight);
-      if (place) feed.ask(sight.run, overlay.ask?.(sight, place));
+      if (place) ask(sight, place);
     });
     panels.contours.addLayer((pen) => {
       const place = lab.overlays.isOn(key) && placeFor(pen);

@@ -157,8 +157,9 @@ export function mountInset(lab) {
         toData(box.left, box.top),
         toData(box.right, box.bottom),
       ];
-      if (!(left < right && bottom < top && inSight([left, top]))) return undefined;
-      return { plane: place.plane, size: 31, x_range: [left, right], y_range: [bottom, top] };
+      if (!(left < right && bottom < top && inSight([left, top]))) return feed.withdraw();
+      const { plane } = place;
+      feed.ask(sight.run, { plane, size: 31, x_range: [left, right], y_range: [bottom, top] });
     },
     draw(pen, place) {
       const { ctx, run, theme } = pen;

@@ -60,11 +60,11 @@ function mountShape(lab) {
     order: 20,
     feed,
     swatch: (pen) => pen.theme.ink,
-    ask(_, { plane }) {
+    ask({ run }, { plane }) {
       // The outlines are closed along the window's edge, which must stay out of sight.
       const { x_range, y_range } = lab.ground.shownRanges();
       const [across, up] = [x_range, y_range].map((range) => padded([range[0], range[1]], 0.5));
-      return { plane, x_range: across, y_range: up };
+      feed.ask(run, { plane, x_range: across, y_range: up });
     },
     draw(pen, { plane }) {
       const answer = feed.answer(pen.run);
@@ -116,7 +116,7 @@ function mountPath(lab) {
     order: 21,
     feed,
     swatch: color,
-    ask: () => ({}),
+    ask: ({ run }) => feed.ask(run, {}),
     draw(pen, { pixel }) {
       const optima = feed.answer(pen.run);
       if (!optima) return undefined;

@@ -37,7 +37,7 @@ export function mountUphill(lab) {
     magnified: true,
     swatch: (pen) => pen.theme.ink,
     onCost: true,
-    ask: (_, { optimizer, plane }) => ({ optimizer, plane }),
+    ask: ({ run }, { optimizer, plane }) => feed.ask(run, { optimizer, plane }),
     draw(pen, { path }) {
       const uphill = feed.answer(pen.run);
       if (!uphill) return undefined;

@@ -42,16 +42,11 @@ export function mountValley(lab) {
     order: 20,
     feed,
     magnified: true,
-    ask(_, { optimizer, plane }) {
+    ask({ run }, { optimizer, plane }) {
       const shown = lab.steps.shown();
-      if (!shown || shown.costly) return undefined;
-      return {
-        optimizer,
-        step: Math.max(shown.number, 1),
-        plane,
-        size: 61,
-        ...lab.ground.shownRanges(),
-      };
+      if (!shown || shown.costly) return feed.withdraw();
+      const step = Math.max(shown.number, 1);
+      feed.ask(run, { optimizer, step, plane, size: 61, ...lab.ground.shownRanges() });
     },
     draw(pen, { optimizer, path, color }) {
       const shown = lab.steps.shown();

@@ -79,9 +79,8 @@ export function mountWander(lab) {
     feed,
     magnified: true,
     swatch: (pen) => pen.theme.ink,
-    ask: ({ run }) => ({
-      experiment: { ...run.experiment, optimizers: optimizersSoFar(lab, run) },
-    }),
+    ask: ({ run }) =>
+      feed.ask(run, { experiment: { ...run.experiment, optimizers: optimizersSoFar(lab, run) } }),
     draw(pen, { optimizer, plane }) {
       const paths = feed.answer(pen.run)?.paths;
       if (!paths?.[optimizer]) return undefined;
