@@ -29,15 +29,15 @@ async function addOptimizer(lab) {
   const { run } = lab.state;
   if (!run) return;
   /** @type {Optimizer} */
-  const model = run.experiment.optimizers[withRules(run).at(-1) ?? -1] ?? {};
+  const last = run.experiment.optimizers[withRules(run).at(-1) ?? -1] ?? {};
   /** @type {Optimizer} */
   const added =
     run.problem.task === "surface"
       ? { batch_size: "all", rule: { kind: "nesterov" } }
       : {
           batch_size: Math.min(10, run.rows),
-          rule: structuredClone(model.rule),
-          learning_rate: model.learning_rate,
+          rule: structuredClone(last.rule),
+          learning_rate: last.learning_rate,
         };
   if (catalogEntry(lab, "rules", added.rule?.kind).full_batch_only)
     Object.assign(added, { rule: undefined, learning_rate: undefined });

@@ -2,11 +2,11 @@
 
 import { mountCards } from "./cards.js";
 import { mountConditions } from "./conditions.js";
+import { mountPlaneChoice, mountStartAndAxes } from "./contour-buttons.js";
 import { mountLead } from "./lead.js";
 import { mountModelMenu } from "./model-menu.js";
 import { mountOutcomes } from "./outcomes.js";
 import { mountPinned } from "./pinned.js";
-import { mountPlaneChoice, mountStartAndAxes } from "./plane.js";
 import { createThumbnails } from "./thumbnails.js";
 import { mountTransport } from "./transport.js";
 import { mountUndo } from "./undo.js";

@@ -59,7 +59,7 @@ function classesFor({ state: { run, catalog } }, kind, data) {
 function createChoosers(lab) {
   const { state } = lab;
   /** @type {Data | undefined} Made-up data that came with a model, and so may go with it. */
-  let given;
+  let cameWithModel;
 
   /** @param {string} kind The visitor's own data stays. Made-up data changes to suit the model. */
   async function chooseModel(kind) {
@@ -74,14 +74,15 @@ function createChoosers(lab) {
     const data = stays
       ? classesFor(lab, kind, before)
       : { kind: "synthetic", shape: shapes[0], rows: keptRows(before) };
-    const returns = earlier && (!stays || same(before, given) || same(before, earlier.filled.data));
+    const returns =
+      earlier && (!stays || same(before, cameWithModel) || same(before, earlier.filled.data));
     // Classes that are numbered would otherwise be a quantity to a network.
     const cost = stays && kind === "network" && outputsOf(state.run) > 1 && { cost: "log_loss" };
     const { ok } = await (returns
       ? returnTo(lab, earlier.asked)
       : changeProblem(lab, { data, model: { kind, ...opening.model }, ...cost, ...opening.rest }));
     const now = state.run?.experiment.data;
-    if (ok && now?.kind === "synthetic" && !same(now, before)) given = now;
+    if (ok && now?.kind === "synthetic" && !same(now, before)) cameWithModel = now;
   }
 
   /**

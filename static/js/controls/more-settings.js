@@ -5,8 +5,8 @@ import { hasData } from "../state/run.js";
 import { h } from "../ui/dom.js";
 import { live, numberField, rebuilt, toggleField } from "../ui/fields.js";
 import { exact, rounded } from "../util/format.js";
-import { thetaField } from "./figure.js";
 import { current, editOptimizer, renamed } from "./optimizer.js";
+import { thetaField } from "./start-and-limits.js";
 
 /**
  * @param {Lab} lab

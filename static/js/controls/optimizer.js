@@ -61,7 +61,7 @@ export function summary(lab, run, i) {
     run.problem.task === "surface" ? !noise && "exact gradient" : examples,
     run.problem.task !== "surface" && !whole && ORDERS[order],
     schedule.kind !== "constant" &&
-      `${catalogEntry(lab, "schedules", schedule.kind).title?.toLowerCase()}`,
+      catalogEntry(lab, "schedules", schedule.kind).title?.toLowerCase(),
     noise && `gradient noise of ${noise}`,
     clip && `clipped at ${clip}`,
     warmup && `${counted(warmup, "step")} of warm-up`,

@@ -6,10 +6,10 @@
 import { hasData } from "../state/run.js";
 import { h, setText } from "../ui/dom.js";
 import { live, rebuilt, toggleField } from "../ui/fields.js";
-import { limitFields, startFields } from "./figure.js";
 import { current } from "./optimizer.js";
 import { rateControl } from "./rate.js";
 import { batchControl, mainSetting, settingControl } from "./sliders.js";
+import { limitFields, startFields } from "./start-and-limits.js";
 
 /** @param {Lab} lab */
 const pinned = (lab) => lab.state.scene.view.controls ?? [];

@@ -11,7 +11,7 @@ import { count, counted, number, percent, rounded } from "../util/format.js";
 
 /** @type {Word[]} */
 const GOAL = [
-  { term: "arrival", text: "99% of the way down" },
+  { term: "arrival", text: `${100 * ARRIVED}% of the way down` },
   " to ",
   { term: "minimum", text: "the minimum" },
 ];

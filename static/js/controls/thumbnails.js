@@ -37,6 +37,9 @@ export function tile(title, picture, chosen, onclick, about) {
   });
 }
 
+/** @type {(x: number, y: number) => Pair} The pixel of a point between −1 and 1 on both axes. */
+const place = (x, y) => [WIDTH * (0.5 + 0.38 * x), HEIGHT * (0.5 - 0.36 * y)];
+
 /** @type {Record<string, (t: number) => number>} A curve of each kind of model, over −1 to 1. */
 const CURVES = {
   linear: (t) => 0.8 * t,
@@ -50,8 +53,6 @@ const CURVES = {
  */
 export function modelThumbnail(lab, kind) {
   const { theme } = lab;
-  /** @type {(x: number, y: number) => Pair} */
-  const place = (x, y) => [WIDTH * (0.5 + 0.38 * x), HEIGHT * (0.5 - 0.36 * y)];
   return thumbnail(lab, (brush) => {
     if (kind === "softmax") {
       for (const c of [0, 1, 2]) {
@@ -92,11 +93,10 @@ export function modelThumbnail(lab, kind) {
  * @param {(t: number) => number} sketch A height between −1 and 1, over −1 to 1.
  */
 export function curveThumbnail(lab, sketch) {
-  /** @type {(t: number) => Pair} */
-  const place = (t) => [WIDTH * (0.5 + 0.38 * t), HEIGHT * (0.5 - 0.36 * sketch(t))];
+  const onCurve = (/** @type {number} */ t) => place(t, sketch(t));
   return thumbnail(lab, (brush) => {
-    polyline(brush, spaced([-1, 1], 60).map(place), lab.theme.dot, 1.5);
-    for (const t of [0.9, 0.62, 0.4]) dot(brush, place(t), 2.6, lab.theme.paths[0]);
+    polyline(brush, spaced([-1, 1], 60).map(onCurve), lab.theme.dot, 1.5);
+    for (const t of [0.9, 0.62, 0.4]) dot(brush, onCurve(t), 2.6, lab.theme.paths[0]);
   });
 }
 

@@ -5,6 +5,7 @@ import { h } from "../ui/dom.js";
 import { keepDraft } from "../ui/drafts.js";
 import { live } from "../ui/fields.js";
 import { showMistake } from "../ui/mistake.js";
+import { clamp } from "../util/format.js";
 import { current, editOptimizer } from "./optimizer.js";
 
 /**
@@ -21,11 +22,14 @@ export function asFormulas(lab, rule) {
 }
 
 /**
- * @param {FilledOptimizer["rule"]} rule
- * @returns {string[]} The formulas of a typed rule. Any other has none.
+ * @param {FilledOptimizer["rule"] | undefined} rule
+ * @returns {string | undefined} The text of a typed rule. Any other has none.
  */
+const typedText = (rule) => Object(rule).update;
+
+/** @param {FilledOptimizer["rule"]} rule */
 export const typedLines = (rule) =>
-  String(Object(rule).update ?? "")
+  (typedText(rule) ?? "")
     .split(/[;\n]/)
     .map((line) => line.trim())
     .filter(Boolean);
@@ -35,7 +39,6 @@ export const typedLines = (rule) =>
  * @param {number} i
  */
 export function typedRuleField(lab, i) {
-  const update = () => String(Object(current(lab, i).rule).update ?? "");
   const input = h("textarea", {
     "aria-label": "The rule’s formulas",
     "aria-describedby": `rule-mistake-${i}`,
@@ -46,19 +49,14 @@ export function typedRuleField(lab, i) {
     onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run(),
   });
   const mistake = h("p", { id: `rule-mistake-${i}`, class: "mistake", role: "alert" });
-  let shown = update();
+  let shown = typedText(current(lab, i).rule) ?? "";
   input.value = shown;
   const forget = keepDraft(lab, `rule ${i}`, [input]);
 
   function fit() {
     const lines = input.value.split("\n").map((line) => Math.ceil(line.length / 36) || 1);
-    input.rows = Math.max(
-      3,
-      Math.min(
-        lines.reduce((a, b) => a + b),
-        10,
-      ),
-    );
+    const rows = lines.reduce((a, b) => a + b);
+    input.rows = clamp(rows, 3, 10);
   }
 
   /** @param {Optimizer} [more] */
@@ -98,7 +96,7 @@ export function typedRuleField(lab, i) {
     ),
     () => {
       // It follows an undo, but never takes away what has been typed since the last run.
-      const ran = String(Object(lab.state.run?.experiment.optimizers[i]?.rule).update ?? shown);
+      const ran = typedText(lab.state.run?.experiment.optimizers[i]?.rule) ?? shown;
       if (input.value === shown) input.value = ran;
       shown = ran;
       fit();

@@ -1,9 +1,11 @@
-/** Your own data: files, pasted cells, built-in tables, points placed by hand, and huge data. */
+/** The Data menu: files, pasted cells, built-in tables, placed points, made-up data and races. */
 
+import { catalogEntry } from "../state/catalog.js";
 import { outputsOf } from "../state/run.js";
 import { h } from "../ui/dom.js";
 import { live } from "../ui/fields.js";
-import { fitTable, shownTableId } from "./choice.js";
+import { counted, shortened } from "../util/format.js";
+import { builtInTable, fitTable, shownTableId } from "./choice.js";
 import { openTable } from "./dialog.js";
 import { mountFootnote } from "./footnote.js";
 import { askForFile, mountIntake } from "./intake.js";
@@ -12,6 +14,26 @@ import { myTables } from "./my-tables.js";
 import { mountPoints } from "./points.js";
 import { mountRace, raceButtons } from "./race.js";
 import { createUploads } from "./uploads.js";
+
+/**
+ * @param {Lab} lab
+ * @param {Data} data
+ */
+function nameOf(lab, { kind, shape, id }) {
+  if (kind === "synthetic") return catalogEntry(lab, "shapes", shape).title;
+  if (kind !== "table") return kind === "inline" ? "Your points" : "Your data";
+  return builtInTable(lab, id)?.title ?? shortened(lab.uploads.find(id)?.name || "Your table", 24);
+}
+
+/**
+ * The words on the Data menu's button.
+ * @param {Lab} lab
+ * @param {Run} run
+ */
+function describe(lab, { experiment: { data }, rows, problem }) {
+  if (!data) return lab.canRun ? "None" : "";
+  return `${nameOf(lab, data)}, ${counted(rows + problem.held_out_rows, "row")}`;
+}
 
 /** @param {Lab} lab */
 export function mountData(lab) {
@@ -69,6 +91,7 @@ export function mountData(lab) {
 
   lab.menus.addSection("data", ownData, 5);
   lab.menus.addSection("data", (close) => raceButtons(lab, close), 20);
+  lab.on("run", () => lab.state.run && lab.menus.setValue("data", describe(lab, lab.state.run)));
 
   // `descent-lab import` and `descent-lab census` print an address with ?table=.
   lab.router.add({

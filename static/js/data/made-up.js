@@ -6,7 +6,7 @@ import { changeProblem, keptRows, SLIDER_ROWS, scaling } from "../state/problem.
 import { hasData } from "../state/run.js";
 import { h } from "../ui/dom.js";
 import { numberField, sliderField, toggleField } from "../ui/fields.js";
-import { counted, shortened } from "../util/format.js";
+import { counted, rounded } from "../util/format.js";
 import { stated } from "../util/stated.js";
 
 /** @type {Record<string, string>} By a shape's task. */
@@ -60,6 +60,7 @@ function shapes(lab) {
 function recipe(lab) {
   const { state } = lab;
   const usualNoise = () => catalogEntry(lab, "shapes", data(lab).shape).noise;
+  const noiseAt = (/** @type {number} */ times) => rounded(times * usualNoise(), 3);
   return h(
     "div",
     { class: "columns" },
@@ -83,10 +84,9 @@ function recipe(lab) {
         max: 3,
         step: 0.05,
         // The slider counts in multiples of the shape's usual noise, since shapes differ widely.
-        format: (times) => String(Number((times * usualNoise()).toPrecision(3))),
+        format: (times) => String(noiseAt(times)),
         get: () => data(lab).noise / usualNoise(),
-        set: (times) =>
-          lab.adjust(withData({ noise: Number((times * usualNoise()).toPrecision(3)) })),
+        set: (times) => lab.adjust(withData({ noise: noiseAt(times) })),
         when: () => isSynthetic(lab),
       }),
       sliderField({
@@ -138,29 +138,7 @@ function recipe(lab) {
   );
 }
 
-/**
- * @param {Lab} lab
- * @param {Run} run
- */
-function describe(lab, { experiment: { data }, rows, problem }) {
-  if (!data) return lab.canRun ? "None" : "";
-  const builtIn = lab.state.catalog.datasets?.find((set) => set.id === data.id);
-  const own =
-    data.kind === "table"
-      ? shortened(lab.uploads.find(data.id)?.name || "Your table", 24)
-      : data.kind === "inline"
-        ? "Your points"
-        : "Your data";
-  const name =
-    data.kind === "synthetic"
-      ? catalogEntry(lab, "shapes", data.shape).title
-      : (builtIn?.title ?? own);
-  return `${name}, ${counted(rows + problem.held_out_rows, "row")}`;
-}
-
 /** @param {Lab} lab */
 export function mountMadeUpData(lab) {
-  const { state } = lab;
-  lab.menus.addSection("data", () => state.run && [...shapes(lab), recipe(lab)], 10);
-  lab.on("run", () => state.run && lab.menus.setValue("data", describe(lab, state.run)));
+  lab.menus.addSection("data", () => lab.state.run && [...shapes(lab), recipe(lab)], 10);
 }

@@ -4,6 +4,7 @@ import { dot, polyline } from "../draw/ink.js";
 import { changeProblem } from "../state/problem.js";
 import { outputsOf } from "../state/run.js";
 import { h, setText } from "../ui/dom.js";
+import { arrowWay } from "../ui/keys.js";
 import { clamp, within } from "../util/format.js";
 import { numbersName } from "./notations.js";
 
@@ -12,8 +13,6 @@ const MOST_POINTS = 500;
 const STARTER = { kind: "inline", x: [0, 2, 5, 7, 10], y: [0.5, 4, 3.5, 8, 9.5] };
 const HELP = "Click to add a point, drag to move it, click it to remove it.";
 const KEY_HELP = "Arrows move, Enter adds or picks up, Delete removes, N goes to the next point.";
-/** @type {Record<string, Pair>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** @param {Lab} lab */
 export function mountPoints(lab) {
@@ -22,7 +21,7 @@ export function mountPoints(lab) {
 
   /** @type {number[][] | null} While editing: each point's features, and then its y. */
   let points = null;
-  /** @type {string[] | null} Those at the start of editing, which a class may not outlast. */
+  /** @type {string[] | null} As editing began, since a class may lose its last point. */
   let classes = null;
   /** The `data` that these points were last sent as, or taken from. */
   let sent = "";
@@ -45,7 +44,8 @@ export function mountPoints(lab) {
   panel.element.append(help);
 
   /** Every row must be on show, in a plot whose axes are the data's own. */
-  function editable({ run } = state) {
+  function editable() {
+    const { run } = state;
     const features = run?.problem.x_names.length;
     const flat = features === 1 ? outputsOf(run) === 1 : features === 2 && run?.problem.classes;
     return Boolean(run && flat && run.rows + run.problem.held_out_rows <= MOST_POINTS);
@@ -210,9 +210,9 @@ export function mountPoints(lab) {
     const { left, top, right, bottom } = mapping().box;
     const at = cursor ?? /** @type {Pair} */ ([(left + right) / 2, (top + bottom) / 2]);
     const under = held < 0 ? nearest(at, 6) : held;
-    const { key } = event;
-    if (key in ARROWS) {
-      const [across, down] = ARROWS[key].map((sign) => sign * (event.shiftKey ? 1 : 8));
+    const [{ key }, way] = [event, arrowWay(event)];
+    if (way) {
+      const [across, down] = way.map((sign) => sign * (event.shiftKey ? 1 : 8));
       cursor = [clamp(at[0] + across, left, right), clamp(at[1] + down, top, bottom)];
       if (held >= 0) put(held, cursor);
     } else if (key === "Enter") {
@@ -248,7 +248,8 @@ export function mountPoints(lab) {
     if (marked) dot(pen, pixelOf(marked), 5, ink, ground);
     if (!cursor) return;
     const [x, y] = cursor;
-    for (const [dx, dy] of Object.values(ARROWS)) {
+    for (const quarter of [0, 1, 2, 3]) {
+      const [dx, dy] = [Math.cos, Math.sin].map((part) => part((quarter * Math.PI) / 2));
       const arm = [5, 13].map((far) => /** @type {Pair} */ ([x + far * dx, y + far * dy]));
       polyline(pen, arm, ink, 1.5);
     }

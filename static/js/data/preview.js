@@ -1,7 +1,7 @@
 /** A table's first rows under its choice of columns, and the rows that will be left out. */
 
 import { h } from "../ui/dom.js";
-import { count, counted } from "../util/format.js";
+import { count, counted, rounded } from "../util/format.js";
 import { canBeX, canBeY } from "./choice.js";
 
 /**
@@ -56,7 +56,7 @@ export function previewTable({ columns, preview }, pick) {
 }
 
 /** @param {number | string | null} cell */
-const written = (cell) => (typeof cell === "number" ? Number(cell.toPrecision(10)) : (cell ?? "–"));
+const written = (cell) => (typeof cell === "number" ? rounded(cell, 10) : (cell ?? "–"));
 
 /** @param {TableColumn} column */
 function typeOf({ type, labels, missing, ambiguity }) {

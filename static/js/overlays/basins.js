@@ -7,7 +7,8 @@ import { isCurve } from "../state/run.js";
 import { percent } from "../util/format.js";
 import { Feed } from "./feed.js";
 
-const DIVERGED = -1;
+/** What a start reaches in place of a minimum's index. */
+const [DIVERGED, ELSEWHERE] = [-1, -2];
 /** Okabe and Ito's lighter colours, which stay behind the paths. */
 const TINTS = [
   "rgb(86, 180, 233)",
@@ -67,16 +68,14 @@ export function mountBasins(lab) {
       const striped = (x, y) => [pen.toPixel(x, 0)[0], y > 0 ? pen.box.top : pen.box.bottom];
       const flat = isCurve(pen.run) ? { ...pen, toPixel: striped } : pen;
       stretch(flat, basins, mapOf(basins, theme.muted));
-      /** @type {{ theta: number[], share: number }[]} */
-      const minima = basins.minima;
+      const { minima } = basins;
       for (const [n, { theta }] of minima.entries()) {
         dot(pen, pixel(theta), 3.5, TINTS[n % TINTS.length], theme.ink, 1.2);
       }
-      /** @type {number[]} */
       const reaches = basins.reaches.flat();
       const share = (/** @type {number} */ n) =>
         reaches.filter((r) => r === n).length / reaches.length;
-      const [lost, elsewhere] = [share(DIVERGED), share(-2)];
+      const [lost, elsewhere] = [share(DIVERGED), share(ELSEWHERE)];
       const remarks = [
         minima.length > 1 && "Starts of one colour end in the same one.",
         lost > 0 && `Grey ones diverge (${percent(lost, 1)}).`,

@@ -16,16 +16,16 @@ import { stated } from "../util/stated.js";
  * @property {boolean} [onlyOnCurve] With more parameters, it is left out of the menu.
  */
 
-/** @param {string} key Whether that overlay is on unasked. */
-export const isUsual = (key) => ["step", "tangent", "examples"].includes(key);
+/** @param {string} key */
+export const isOnByDefault = (key) => ["step", "tangent", "examples"].includes(key);
 
 /**
  * @param {Lab} lab
  * @returns {Record<string, unknown>} The link's overlays. It may come from anyone, so check each value on use.
  */
 export function choices(lab) {
-  const { overlays: given } = lab.state.scene.view;
-  return given?.constructor === Object ? given : {};
+  const { overlays } = lab.state.scene.view;
+  return overlays?.constructor === Object ? overlays : {};
 }
 
 /**
@@ -41,7 +41,7 @@ export function choose(lab, patch) {
  * @param {Lab} lab
  * @param {string} key
  */
-export const isWanted = (lab, key) => Boolean(choices(lab)[key] ?? isUsual(key));
+export const isWanted = (lab, key) => Boolean(choices(lab)[key] ?? isOnByDefault(key));
 
 /**
  * Whether a step has only one part, as far as is known.

@@ -2,7 +2,7 @@
 
 import { faded } from "../draw/canvas.js";
 import { between, dashed, dot, fillShape, inside, polyline } from "../draw/ink.js";
-import { lastUpTo } from "../state/run.js";
+import { placeAmong } from "../state/timeline.js";
 import { clamp, count, counted, exact } from "../util/format.js";
 import { choices, needsData } from "./choices.js";
 import { Feed } from "./feed.js";
@@ -25,20 +25,15 @@ export function mountCloud(lab) {
   const feed = new Feed(lab, "cloud");
 
   /**
-   * The cloud, and the frame at the playhead, which is a fraction while playing.
+   * The cloud, its frame at the playhead and, while playing, the part of the way to the next.
    * @param {Run} run
    */
   function cloudNow(run) {
     const cloud = feed.answer(run);
     if (!cloud) return undefined;
-    /** @type {number[]} */
     const times = player.clock() === "steps" ? cloud.step : cloud.examples;
-    const frame = lastUpTo(times, player.position());
-    const gliding = player.isPlaying() && frame < times.length - 1;
-    const part = gliding
-      ? (player.position() - times[frame]) / (times[frame + 1] - times[frame])
-      : 0;
-    return { cloud, frame, part };
+    const place = placeAmong(times, player.position(), player.isPlaying());
+    return { cloud, frame: Math.floor(place), part: place % 1 };
   }
 
   lab.ground.addDrawing({

@@ -140,10 +140,9 @@ export function mountCurveOverlays(lab) {
       const { theta, step } = own.asked;
       dashed(pen, pixels(pen, theta, own.cost), color, 1.8);
       // The step left from here, with this curve's slope in place of J's.
-      const before =
-        lab.steps.at(optimizer, step)?.step === step
-          ? lab.steps.at(optimizer, step)?.before[0]
-          : path.trace.theta[path.trace.step.indexOf(step - 1)]?.[0];
+      const fetched = lab.steps.at(optimizer, step);
+      const traced = path.trace.theta[path.trace.step.indexOf(step - 1)];
+      const before = (fetched?.step === step ? fetched.before : traced)?.[0];
       if (before !== undefined) {
         const [cost, slope] = [own.cost, own.slope].map((values) =>
           valueAt(theta, withHoles(values), before),

@@ -101,7 +101,7 @@ function sentence(lab, run, { optimizer, number: n, step, error, costly }) {
   const head = name(`${label}, step ${exact(n)}`);
   if (costly && leavesRoom(run)) {
     const text = `Explain it (reads ${counted(examplesAfter(run.paths[optimizer], n), "example")} again)`;
-    return [head, " ", h("button", { class: "small", onclick: lab.steps.bePatient }, text)];
+    return [head, " ", h("button", { class: "small", onclick: lab.steps.allowCostly }, text)];
   }
   if (!step) return [head, error ? `: ${error}` : leavesRoom(run) ? " …" : ""];
   const { element, digits } = arithmetic(run, optimizer, step);

@@ -42,7 +42,7 @@ export function mountField(lab) {
       if (!field) return undefined;
       const [[x0, y0], [x1, y1]] = [pen.toPixel(0, 0), pen.toPixel(1, 1)];
       /** @type {{ at: Pair, dx: number, dy: number }[]} In pixels. */
-      const all = field.downhill.flatMap((row, /** @type {number} */ j) =>
+      const all = field.downhill.flatMap((row, j) =>
         row.map(([dx, dy], i) => ({
           at: pen.toPixel(field.x[i], field.y[j]),
           dx: dx * (x1 - x0),
@@ -53,14 +53,8 @@ export function mountField(lab) {
       const sizes = slopes.map(({ dx, dy }) => Math.hypot(dx, dy));
       const steep = Float64Array.from(sizes).sort()[Math.floor(0.85 * sizes.length)];
       const color = faded(theme.ink, 0.42);
-      for (const [
-        k,
-        {
-          at: [x, y],
-          dx,
-          dy,
-        },
-      ] of slopes.entries()) {
+      for (const [k, { at, dx, dy }] of slopes.entries()) {
+        const [x, y] = at;
         const half = (room * (0.1 + 0.3 * Math.min(Math.sqrt(sizes[k] / steep), 1))) / sizes[k];
         arrow(pen, [x - half * dx, y - half * dy], [x + half * dx, y + half * dy], color, 0.9);
       }

@@ -1,26 +1,16 @@
 /** Overlays on the data panel: the residuals of a fit, and a trail of the fits before it. */
 
+import { spaced } from "../draw/axes.js";
 import { faded } from "../draw/canvas.js";
+import { valueAt } from "../draw/curve.js";
 import { polyline } from "../draw/ink.js";
 import { valuesIn } from "../panels/predictions.js";
 import { lastUpTo, outputsOf } from "../state/run.js";
-import { clamp } from "../util/format.js";
 import { needsData, subject } from "./choices.js";
 import { Feed } from "./feed.js";
+import { inSight } from "./ground.js";
 
 const TRAIL_FITS = 16;
-
-/**
- * A fitted curve's height at x, from its heights at evenly spaced places.
- * @param {number[]} values
- * @param {Pair} range
- * @param {number} x
- */
-function heightAt(values, [low, high], x) {
-  const place = ((x - low) / (high - low)) * (values.length - 1);
-  const k = clamp(Math.floor(place), 0, values.length - 2);
-  return values[k] + (values[k + 1] - values[k]) * (place - k);
-}
 
 /**
  * The points of a path that its trail shows. They thin out, as the fit changes less and less.
@@ -30,9 +20,7 @@ function trailOf({ trace: { step, theta } }) {
   const last = step.at(-1) ?? 0;
   const spread = (/** @type {number} */ n) => Math.max(n, last ** (n / TRAIL_FITS) - 1);
   const indices = Array.from({ length: TRAIL_FITS }, (_, n) => lastUpTo(step, spread(n)));
-  const drawable = (/** @type {number} */ k) =>
-    theta[k]?.every((value) => value !== null && Math.abs(value) < 1e30);
-  return [...new Set(indices)].filter(drawable);
+  return [...new Set(indices)].filter((k) => theta[k] && inSight(theta[k]));
 }
 
 /** @param {Lab} lab */
@@ -114,11 +102,12 @@ export function mountFitting(lab) {
     const values = lab.overlays.isOn("residuals") && shown?.values[optimizer];
     if (!shown || !values) return;
     const { sample, fit } = shown;
+    const xs = spaced(fit.x.range, values.length);
     /** @type {Pair} */
     const gap = [Number.NaN, Number.NaN];
     const strokes = sample.y.flatMap((y, k) => {
       const x = fit.kind === "curve" ? sample.x[k][0] : y;
-      const fitted = fit.kind === "curve" ? heightAt(values, fit.x.range, x) : values[k];
+      const fitted = fit.kind === "curve" ? valueAt(xs, values, x) : values[k];
       return [pen.toPixel(x, y), pen.toPixel(x, fitted), gap];
     });
     polyline(pen, strokes, faded(pen.theme.paths[optimizer], 0.45), 1);

@@ -9,16 +9,16 @@ import { repaintAll } from "./feed.js";
 
 const MOST_GHOSTS = 3;
 
-/** @typedef {Omit<Trace, "held_out_cost" | "true_cost" | Recorded>} Course */
-/** @typedef {{ key: string, experiment: FilledExperiment, paths: { trace: Course }[] }} Ghost */
+/** @typedef {Omit<Trace, "held_out_cost" | "true_cost" | Recorded>} GhostTrace */
+/** @typedef {{ key: string, experiment: FilledExperiment, paths: { trace: GhostTrace }[] }} Ghost */
 
 /**
  * @param {Lab} lab
  * @returns {Experiment[]}
  */
-export function pinned(lab) {
-  const given = choices(lab).ghosts;
-  const list = Array.isArray(given) ? given : [];
+export function pinnedRuns(lab) {
+  const { ghosts } = choices(lab);
+  const list = Array.isArray(ghosts) ? ghosts : [];
   return list.filter((ghost) => ghost?.constructor === Object).slice(-MOST_GHOSTS);
 }
 
@@ -82,22 +82,21 @@ export function mountGhosts(lab) {
   function pin(run) {
     const text = JSON.stringify(run.experiment);
     known.set(text, run);
-    const others = pinned(lab).filter((ghost) => JSON.stringify(ghost) !== text);
+    const others = pinnedRuns(lab).filter((ghost) => JSON.stringify(ghost) !== text);
     choose(lab, { ghosts: [...others, run.experiment].slice(-MOST_GHOSTS) });
   }
 
   /** @param {string} text An experiment from a link, which holds no paths. */
-  async function summon(text) {
+  async function rerun(text) {
     known.set(text, "Running it again…");
     try {
       const result = await lab.backend.call("runs", JSON.parse(text));
       const experiment = /** @type {FilledExperiment} */ (result.experiment);
       const key = keyOf(experiment, result.problem);
-      const traces = result.paths.map(({ trace }) => ({
-        ...trace,
-        examples: trace.examples ?? [],
+      const paths = result.paths.map(({ trace }) => ({
+        trace: { ...trace, examples: trace.examples ?? [] },
       }));
-      known.set(text, { key, experiment, paths: traces.map((trace) => ({ trace })) });
+      known.set(text, { key, experiment, paths });
     } catch (error) {
       known.set(text, `it could not be run. ${/** @type {Error} */ (error).message}`);
     }
@@ -107,9 +106,9 @@ export function mountGhosts(lab) {
 
   function update() {
     const { run } = lab.state;
-    const texts = pinned(lab).map((experiment) => JSON.stringify(experiment));
+    const texts = pinnedRuns(lab).map((experiment) => JSON.stringify(experiment));
     for (const text of known.keys()) if (!texts.includes(text)) known.delete(text);
-    for (const text of texts) if (!known.has(text)) summon(text);
+    for (const text of texts) if (!known.has(text)) rerun(text);
     ghosts = texts.map((text) => known.get(text) ?? "");
     for (let n = 0; run && n < MOST_GHOSTS; n++) {
       const ghost = ghosts[n];
@@ -131,7 +130,7 @@ export function mountGhosts(lab) {
    * Draws each ghost's paths up to the playhead, or whole once that is at the end.
    * @param {Pen} pen
    * @param {(ghost: Ghost) => boolean} suits
-   * @param {(trace: Course, k: number) => Pair} pixelOf
+   * @param {(trace: GhostTrace, k: number) => Pair} pixelOf
    */
   function drawGhosts(pen, suits, pixelOf) {
     for (const ghost of ghosts) {

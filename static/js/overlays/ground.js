@@ -1,4 +1,4 @@
-/** Overlays that are drawn over the contours, and the marks that they share. */
+/** Draws overlays on the contours, has them ask the server, and writes their notes. */
 
 import { project } from "../draw/plane.js";
 import { subject } from "./choices.js";
@@ -15,7 +15,7 @@ import { repaintAll } from "./feed.js";
  * @property {() => number[]} theta The path's last iterate at the playhead.
  *
  * @typedef {object} Drawing
- * @property {number} order Among the layers. The paths are at 50.
+ * @property {number} order Among the layers. The paths are at `PATHS_ORDER`.
  * @property {(pen: Pen, place: Place) => Note | null | undefined} draw Undefined while it waits.
  *   Null needs no note.
  * @property {Pick<import("./feed.js").Feed<OperationName>, "operation" | "error" | "idle">} [feed]
@@ -29,7 +29,7 @@ import { repaintAll } from "./feed.js";
  */
 
 /** @param {number[]} theta False once a path has left for infinity. */
-export const inSight = (theta) => theta.every((value) => Math.abs(value) < 1e30);
+export const inSight = (theta) => theta.every((value) => value !== null && Math.abs(value) < 1e30);
 
 /** @param {Lab} lab */
 export function mountGround(lab) {

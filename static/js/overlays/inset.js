@@ -4,6 +4,7 @@ import { faded } from "../draw/canvas.js";
 import { contourLines, depths, madeOnce } from "../draw/grids.js";
 import { dot, fillShape, inside, polyline, star } from "../draw/ink.js";
 import { project } from "../draw/plane.js";
+import { PATHS_ORDER } from "../panels/panel.js";
 import { lastUpTo, minimaOf } from "../state/run.js";
 import { count } from "../util/format.js";
 import { Feed } from "./feed.js";
@@ -164,11 +165,8 @@ export function mountInset(lab) {
     draw(pen, place) {
       const { ctx, run, theme } = pen;
       const { frame, centre, zoom } = layOut(pen, place);
-      const {
-        middle: [x, y],
-        source,
-        ...mapping
-      } = lensOf(pen, { frame, centre, zoom });
+      const { middle, source, ...mapping } = lensOf(pen, { frame, centre, zoom });
+      const [x, y] = middle;
       const lens = { ...pen, ...mapping, taken: [] };
 
       const edge = outline(frame);
@@ -194,9 +192,9 @@ export function mountInset(lab) {
         ({ key, magnified }) => magnified && lab.overlays.isOn(key),
       );
       const within = lab.ground.placeFor(lens) ?? place;
-      for (const { order, draw } of others) if (order < 50) draw(lens, within);
+      for (const { order, draw } of others) if (order < PATHS_ORDER) draw(lens, within);
       drawPaths(lab, lens);
-      for (const { order, draw } of others) if (order >= 50) draw(lens, within);
+      for (const { order, draw } of others) if (order >= PATHS_ORDER) draw(lens, within);
       ctx.restore();
       polyline(pen, edge, theme.muted, 1);
       const spot = minimaOf(run).length ? "the minimum" : "the end of the path";

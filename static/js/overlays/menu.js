@@ -4,9 +4,9 @@ import { isCurve } from "../state/run.js";
 import { h, setText } from "../ui/dom.js";
 import { live, rebuilt, selectField } from "../ui/fields.js";
 import { count } from "../util/format.js";
-import { choose, isUsual, isWanted, subject } from "./choices.js";
+import { choose, isOnByDefault, isWanted, subject } from "./choices.js";
 import { seedCount } from "./cloud.js";
-import { pinned } from "./ghosts.js";
+import { pinnedRuns } from "./ghosts.js";
 
 /**
  * @param {{ title: string, about: string }} words
@@ -30,9 +30,9 @@ function toggle({ title, about }, get, set, obstacle) {
  */
 function overlayToggle(lab, overlay) {
   const { key } = overlay;
-  // The link holds only what differs from the usual.
+  // The link holds only what differs from the default.
   const set = (/** @type {boolean} */ wanted) =>
-    choose(lab, { [key]: wanted === isUsual(key) ? undefined : wanted });
+    choose(lab, { [key]: wanted === isOnByDefault(key) ? undefined : wanted });
   const row = toggle(
     overlay,
     () => isWanted(lab, key),
@@ -79,7 +79,7 @@ function ghostButtons(lab) {
     { class: "overlay-ghosts" },
     h("button", { class: "small", onclick }, "Pin this run"),
     live(clear, () => {
-      clear.hidden = !pinned(lab).length;
+      clear.hidden = !pinnedRuns(lab).length;
     }),
     h("small", {}, "Keep it as a ghost, change one thing, and compare."),
   );

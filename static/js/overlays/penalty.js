@@ -3,17 +3,21 @@
 import { padded } from "../draw/axes.js";
 import { faded } from "../draw/canvas.js";
 import { dashed, dot, fillShape, inside, label, polyline } from "../draw/ink.js";
+import { isCurve } from "../state/run.js";
 import { exact, number, subscript } from "../util/format.js";
 import { Feed } from "./feed.js";
 
 /** @typedef {import("./notes.js").Note} Note */
 
 /** @param {Run} run */
-function obstacle({ experiment: { model, penalty }, optimum, rows, problem }) {
-  if (problem.parameters.length === 1) return "On a curve, the penalty is part of J’s own shape.";
+function obstacle(run) {
+  const { model, penalty } = run.experiment;
+  if (isCurve(run)) return "On a curve, the penalty is part of J’s own shape.";
   if (!penalty) return "Choose a penalty in the Model menu.";
   const isLinear = ["linear", "logistic", "softmax"].includes(model.kind);
-  return !(rows && (optimum || isLinear)) && "It needs a linear, logistic or softmax model.";
+  return (
+    !(run.rows && (run.optimum || isLinear)) && "It needs a linear, logistic or softmax model."
+  );
 }
 
 /**
@@ -56,7 +60,6 @@ function mountShape(lab) {
     title: "The penalty’s shape",
     about: "Lasso’s diamond or ridge’s circle, and where it touches.",
     obstacle: (run) => obstacle(run) || (!run.optimum && "No optimum is known."),
-    notOnCurve: "Its shape needs two parameters.",
     order: 20,
     feed,
     swatch: (pen) => pen.theme.ink,
@@ -112,7 +115,6 @@ function mountPath(lab) {
       const tooMany = run.problem.parameters.length > most;
       return obstacle(run) || (tooMany && `It takes up to ${most} parameters.`);
     },
-    notOnCurve: "Its path needs two parameters.",
     order: 21,
     feed,
     swatch: color,

@@ -6,8 +6,8 @@ import { latestWins } from "../util/pacing.js";
 import { subject } from "./choices.js";
 import { leavesRoom, repaintAll } from "./feed.js";
 
-const WINDOW = 40;
-const KEPT = 2000;
+const STEPS_PER_REQUEST = 40;
+const MOST_KEPT = 2000;
 /** While steps fly past, one of them stays up for this long. */
 const READING_MS = 350;
 /** A replay of more examples than this takes seconds, and waits to be asked for. */
@@ -23,19 +23,19 @@ const QUICK_EXAMPLES = 1e8;
  */
 
 /** @param {Run | null} run */
-function fresh(run) {
+function nothingKnown(run) {
   /** @type {Map<string, Step | ApiError>} */
   const steps = new Map();
   /** @type {Step[]} The last that was fetched for each path. */
   const latest = [];
-  return { run, steps, latest, control: new AbortController(), patient: false };
+  return { run, steps, latest, control: new AbortController(), costlyAllowed: false };
 }
 
 /** @param {Lab} lab */
 export function followSteps(lab) {
   const { state, player } = lab;
   /** What is known about the run on screen. */
-  let known = fresh(null);
+  let known = nothingKnown(null);
   /** @type {(Shown & { run: Run, since: number }) | undefined} */
   let shown;
 
@@ -63,8 +63,8 @@ export function followSteps(lab) {
   }
 
   /** Lets this run's steps be replayed however long that takes. */
-  function bePatient() {
-    known.patient = true;
+  function allowCostly() {
+    known.costlyAllowed = true;
     update();
   }
 
@@ -75,7 +75,9 @@ export function followSteps(lab) {
    */
   function isCostly({ paths, problem }, optimizer, step) {
     const weight = Math.max(1, problem.parameters.length / 4) * (problem.streamed ? 5 : 1);
-    return !known.patient && step * paths[optimizer].budget.batch_rows * weight > QUICK_EXAMPLES;
+    return (
+      !known.costlyAllowed && step * paths[optimizer].budget.batch_rows * weight > QUICK_EXAMPLES
+    );
   }
 
   /** A follower's phone has no caption, and a whole class need not ask for what it cannot see. */
@@ -107,10 +109,10 @@ export function followSteps(lab) {
     if (!run || !leavesRoom(run) || state.adjusting) return;
     for (const { optimizer, number, isExtra } of needed(run)) {
       if (steps.has(`${optimizer} ${number}`)) continue;
-      if (steps.size > KEPT) steps.clear();
+      if (steps.size > MOST_KEPT) steps.clear();
       // When playback leaps, or each step is a lot of work, the steps that follow are of no use.
-      const leaping = player.isPlaying() && number - (shown?.number ?? 0) > WINDOW / 2;
-      const count = leaping || known.patient ? 1 : WINDOW;
+      const leaping = player.isPlaying() && number - (shown?.number ?? 0) > STEPS_PER_REQUEST / 2;
+      const count = leaping || known.costlyAllowed ? 1 : STEPS_PER_REQUEST;
       const body = { experiment: run.experiment, optimizer, first: number, count };
       try {
         const answer = await lab.backend.call("steps", body, control.signal);
@@ -147,7 +149,7 @@ export function followSteps(lab) {
     if (!run) return;
     if (known.run !== run) {
       known.control.abort();
-      known = fresh(run);
+      known = nothingKnown(run);
     }
     const optimizer = subject(lab, run);
     const number = player.stepOf(run.paths[optimizer]);
@@ -165,7 +167,8 @@ export function followSteps(lab) {
     }
     // The last step stays up for the moment that the next one takes to arrive.
     const here = known.steps.has(`${optimizer} ${number}`);
-    if (here || !missing || !settled || !run.done || known.patient) show(run, optimizer, number);
+    if (here || !missing || !settled || !run.done || known.costlyAllowed)
+      show(run, optimizer, number);
     if (missing) fetchSteps();
   }
 
@@ -175,5 +178,5 @@ export function followSteps(lab) {
     update();
   });
 
-  return { shown: shownStep, bePatient, at: stepAt, alsoNeed, update };
+  return { shown: shownStep, allowCostly, at: stepAt, alsoNeed, update };
 }

@@ -78,7 +78,7 @@ export function withSetting(optimizer, name, value) {
  * @param {number[]} values
  * @param {number} value
  */
-export function placeAmong(values, value) {
+export function cellPlace(values, value) {
   if (values.length < 2) return value === values[0] ? 0 : Number.POSITIVE_INFINITY;
   const after = values.findIndex((each) => each >= value);
   const k = after < 0 ? values.length - 1 : Math.max(after, 1);
@@ -113,6 +113,6 @@ export function ticksOf(values, most) {
   // Each power of ten stands by the cell that is nearest to it.
   return values.map((value, k) => {
     const power = Number(`1e${Math.round(Math.log10(value))}`);
-    return Math.round(placeAmong(values, power)) === k ? brief(power) : "";
+    return Math.round(cellPlace(values, power)) === k ? brief(power) : "";
   });
 }

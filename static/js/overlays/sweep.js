@@ -3,12 +3,13 @@
 import { editOptimizer, renamed } from "../controls/optimizer.js";
 import { extent } from "../draw/axes.js";
 import { fill, h, setText } from "../ui/dom.js";
+import { arrowWay } from "../ui/keys.js";
 import { clamp, count, counted, exact } from "../util/format.js";
 import { choose, subject } from "./choices.js";
 import { Feed } from "./feed.js";
 import {
+  cellPlace,
   chosenAxes,
-  placeAmong,
   settingIn,
   settingsOf,
   ticksOf,
@@ -115,14 +116,12 @@ export function mountSweep(lab) {
 
   /** @param {KeyboardEvent} event */
   function moveFocus(event) {
-    const way = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [1, 0], ArrowDown: [-1, 0] }[
-      event.key
-    ];
+    const way = arrowWay(event);
     const target = /** @type {HTMLButtonElement} */ (event.target);
     const j = cells.findIndex((row) => row.includes(target));
     if (!way || j < 0) return;
     event.preventDefault();
-    cells[j + way[0]]?.[cells[j].indexOf(target) + way[1]]?.focus();
+    cells[j - way[1]]?.[cells[j].indexOf(target) + way[0]]?.focus();
   }
 
   /**
@@ -131,9 +130,9 @@ export function mountSweep(lab) {
    * @param {number} i
    */
   function runCell({ asked, x, y, x_values, y_values, steps, epochs }, j, i) {
-    const run = /** @type {Run} */ (lab.state.run);
-    // An automatic rate, and whatever goes with it, would be worked out afresh for the new settings.
     if (!lab.canRun) return;
+    const run = /** @type {Run} */ (lab.state.run);
+    // These are stated, since an automatic rate would be worked out afresh for the new settings.
     const { learning_rate, rule, schedule } = run.experiment.optimizers[asked.optimizer];
     /** @type {Optimizer} */
     let fields = { learning_rate, rule, schedule, rate_changes: [], steps: steps[j][i] };
@@ -206,7 +205,7 @@ export function mountSweep(lab) {
     /** @type {(name: string, values: number[]) => number} */
     const nearest = (name, values) => {
       const most = name === "batch_size" ? run.rows : Number.POSITIVE_INFINITY;
-      const place = placeAmong(values, Math.min(settingIn(optimizer, name), most));
+      const place = cellPlace(values, Math.min(settingIn(optimizer, name), most));
       const cell = clamp(Math.round(place), 0, values.length - 1);
       onMap &&= Math.abs(place - cell) < 0.9;
       return cell;

@@ -8,14 +8,22 @@ import { Feed } from "./feed.js";
 const ARROWS = 8;
 
 /**
+ * Whether the answer lists every uphill step up to this one. A long run's list is cut short.
+ * @param {Reply<"uphill">} uphill
+ * @param {number} step
+ */
+const isListed = ({ step: listed, count: total }, step) =>
+  listed.length === total || step <= (listed.at(-1) ?? 0);
+
+/**
  * The count at a step or, where that is not known, at the last step before it where it is.
  * @param {Reply<"uphill">} uphill
  * @param {number} step
  */
-function tally({ step: listed, count: total, counted: seen, trace_step, so_far }, step) {
+function tally(uphill, step) {
+  const { count: total, counted: seen, trace_step, so_far } = uphill;
   if (step >= seen) return [total, seen];
-  if (listed.length === total || step <= (listed.at(-1) ?? 0))
-    return [lastUpTo(listed, step) + 1, step];
+  if (isListed(uphill, step)) return [lastUpTo(uphill.step, step) + 1, step];
   const k = lastUpTo(trace_step, step);
   return [so_far[k], trace_step[k]];
 }
@@ -43,7 +51,7 @@ export function mountUphill(lab) {
       if (!uphill) return undefined;
       const step = player.stepOf(path);
       const last = lastUpTo(uphill.step, step);
-      const listed = uphill.step.length === uphill.count || step <= (uphill.step.at(-1) ?? 0);
+      const listed = isListed(uphill, step);
       for (let k = Math.max(last - ARROWS + 1, 0); listed && k <= last; k++) {
         pen.ctx.globalAlpha = 1 - (0.7 * (last - k)) / ARROWS;
         const [from, to] = [uphill.before[k], uphill.after[k]].map(([x, y]) => pen.toPixel(x, y));

@@ -2,16 +2,19 @@
 
 import { chosenAxes, parameterName } from "../panels/landscape.js";
 import { h } from "../ui/dom.js";
-import { selectField } from "../ui/fields.js";
+import { refreshLive, selectField } from "../ui/fields.js";
 import { attachPopover } from "../ui/popups.js";
-import { followFrame, limitFields, startFields } from "./figure.js";
 import { pinFields } from "./pinned.js";
+import { limitFields, startFields } from "./start-and-limits.js";
 
 /** @param {Lab} lab */
 export function mountStartAndAxes(lab) {
   const button = h("button", { class: "quiet small" }, "Start and axes");
   lab.panels.contours.tools.append(button);
-  followFrame(lab);
+  // The frame changes after the scene does. The boxes of the limits follow it, pinned ones too.
+  lab.on("framed", () => {
+    for (const limits of lab.body.querySelectorAll(".limits")) refreshLive(limits);
+  });
   attachPopover(button, "Start and axes", () =>
     h(
       "div",

@@ -129,11 +129,3 @@ export function limitFields(lab) {
   });
   return h("div", { class: "group limits" }, ends, scales);
 }
-
-/** @param {Lab} lab The frame changes after the scene does, and its boxes have to follow. */
-export function followFrame(lab) {
-  lab.on("framed", () => {
-    for (const element of lab.body.querySelectorAll(".limits [data-live]"))
-      element.dispatchEvent(new Event("refresh"));
-  });
-}
