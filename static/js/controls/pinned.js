@@ -39,21 +39,6 @@ export function pinFields(lab, choices) {
 }
 
 /**
- * An optimizer's controls go with it, and those of the later ones move up.
- * @param {Lab} lab
- * @param {number} removed
- */
-export function unpinOptimizer(lab, removed) {
-  const kept = pinned(lab).filter((name) => !name.endsWith(`:${removed}`));
-  pin(
-    lab,
-    kept.map((name) =>
-      name.replace(/\d+$/, (i) => (Number(i) > removed ? String(Number(i) - 1) : i)),
-    ),
-  );
-}
-
-/**
  * @param {Lab} lab
  * @param {string} name Such as "start" or "batch_size:1". One that the scene lacks gives nothing.
  */

@@ -4,11 +4,34 @@ import { catalogEntry } from "../state/catalog.js";
 import { hasData } from "../state/run.js";
 import { h } from "../ui/dom.js";
 import { numberField, rebuilt, selectField, textField } from "../ui/fields.js";
+import { stated } from "../util/stated.js";
 import { moreSettings, noiseField } from "./more-settings.js";
 import { asked, current, editOptimizer, renamed } from "./optimizer.js";
-import { pinFields, unpinOptimizer } from "./pinned.js";
+import { pinFields } from "./pinned.js";
 import { batchControl, mainSetting, settingControl } from "./sliders.js";
 import { asFormulas, typedRuleField } from "./typed-rule.js";
+
+/**
+ * The keys of a view that name optimizers by index, once one is removed. What named that one goes
+ * with it, and the later ones move up.
+ * @param {View} view
+ * @param {number} removed
+ * @returns {View}
+ */
+function viewWithout({ controls = [], shade, overlays }, removed) {
+  /** @param {unknown} i */
+  const moved = (i) =>
+    typeof i !== "number" || i === removed ? undefined : i - Number(i > removed);
+  const pins = controls
+    .filter((name) => !name.endsWith(`:${removed}`))
+    .map((name) => name.replace(/\d+$/, (i) => String(moved(Number(i)))));
+  const choices = stated({ ...overlays, path: moved(overlays?.path) });
+  return {
+    controls: pins.length ? pins : undefined,
+    shade: moved(shade),
+    overlays: Object.keys(choices).length ? choices : undefined,
+  };
+}
 
 /**
  * @param {Lab} lab
@@ -21,7 +44,7 @@ export function optimizerSettings(lab, i, close) {
     const { ok } = await lab.changeExperiment((draft) => draft.optimizers.splice(i, 1), {
       playback: "keep",
     });
-    if (ok) unpinOptimizer(lab, i);
+    if (ok) lab.changeView(viewWithout(lab.state.scene.view, i));
     lab.byId("add-optimizer").focus(); // The card that had the focus is gone.
   };
   const only = lab.state.run?.paths.length === 1;

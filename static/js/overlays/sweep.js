@@ -56,7 +56,7 @@ export function mountSweep(lab) {
     operation: "sweep",
     group: "Many runs",
     title: "Sweep",
-    about: "A map of two settings, such as α and β. Click to run.",
+    about: `A map of two settings, such as α and β.${lab.canRun ? " Click to run." : ""}`,
   });
 
   const settingsFor = (/** @type {Run} */ run) => settingsOf(lab, run, subject(lab, run));
@@ -152,7 +152,8 @@ export function mountSweep(lab) {
     const [fewest, most] = extent(sweep.examples.flat());
     const way = Number((100 - 100 * sweep.near).toFixed(6));
     const summary = [
-      `Click a cell to run it. Near is ${way}% of the way from the start’s J to the lowest.`,
+      ...(lab.canRun ? ["Click a cell to run it."] : []),
+      `Near is ${way}% of the way from the start’s J to the lowest.`,
       ...sweep.notes,
     ].join(" ");
     cells = sweep.examples.map((row, j) =>
