@@ -134,7 +134,7 @@ export function mountPhone(lab) {
       question && !question.challenge && h("h2", {}, withCode(question.text)),
       question && questionCard(question),
       question?.revealed && words,
-      lesson?.table?.length ? tableOf(lesson.table) : null,
+      lesson?.table?.length ? h("div", { class: "lesson-table" }, tableOf(lesson.table)) : null,
     );
     lab.byId("main").classList.toggle("with-card", card.hasChildNodes());
     lab.root.classList.toggle("voting", question?.kind === "choice" && !question.revealed);

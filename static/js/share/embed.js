@@ -83,6 +83,7 @@ export function openEmbed(lab) {
 /** @param {Lab} lab */
 export function mountEmbed(lab) {
   const { state } = lab;
+  lab.loadStyles(new URL("embed.css", import.meta.url));
   const wayOut = h("a", { id: "embed-link", target: "_blank", rel: "noopener" }, "Descent Lab ↗");
   lab.byId("transport").append(wayOut);
   lab.byId("main").prepend(h("h1", { id: "embed-title", class: "unseen" }, "Descent Lab"));

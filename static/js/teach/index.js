@@ -30,7 +30,9 @@ function followEdits(lab) {
 
 /** @param {Lab} lab */
 export function mountLessons(lab) {
-  lab.loadStyles(new URL("lessons.css", import.meta.url));
+  lab.loadStyles(new URL("stage.css", import.meta.url));
+  lab.loadStyles(new URL("menu.css", import.meta.url));
+  lab.loadStyles(new URL("editor.css", import.meta.url));
   lab.loadStyles(new URL("projector.css", import.meta.url));
   lab.shelf = createShelf(lab);
   lab.words = createWords(lab);

@@ -27,7 +27,7 @@ export function mountStage(lab) {
   const headline = h("h2", { id: "headline" });
   const words = h("div", { class: "lesson-words" });
   const reading = h("div", { class: "lesson-reading", "aria-live": "polite" }, headline, words);
-  const figures = h("div", { id: "lesson-table", class: "panel", hidden: true });
+  const figures = h("div", { id: "lesson-table", class: "panel lesson-table", hidden: true });
 
   const place = h("span", { class: "lesson-place" });
   const phases = h("ol", { class: "lesson-phases", "aria-label": "Phases" });
