@@ -61,7 +61,7 @@ export function mountCard(lab) {
     const { challenge, brief, score, fault } = play;
     lab.root.classList.toggle("in-challenge", Boolean(challenge));
     // A lesson has the task as its headline.
-    head.hidden = !challenge || (lab.lessons.script.onScript && Boolean(lab.lessons.script.lesson));
+    head.hidden = !challenge || (lab.state.script.onScript && Boolean(lab.state.script.lesson));
     setText(task, brief?.task ?? (fault || "Opening the challenge…"));
     card.hidden = !brief;
     if (brief !== shown.brief) {

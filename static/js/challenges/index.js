@@ -23,7 +23,7 @@ export function mountChallenges(lab) {
     run: () => lab.state.run && openMaker(lab, lab.state.run),
   });
   lab.challenges.onTry(({ met }) => {
-    const { lesson, onScript } = lab.lessons.script;
+    const { lesson, onScript } = lab.state.script;
     if (met && lesson?.challenge && onScript) lab.progress.finish(lesson);
   });
 }

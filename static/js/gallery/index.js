@@ -16,7 +16,7 @@ const AT_ONCE = 2;
 async function openScene(lab, scene) {
   const { ok } = await lab.setScene(scene);
   // At once, so that leaving a lesson is part of the same undo step.
-  if (ok && lab.lessons.script.lesson) lab.lessons.close();
+  if (ok && lab.state.script.lesson) lab.lessons.close();
   if (ok) lab.notify(scene.about, { key: "gallery" });
 }
 

@@ -6,7 +6,7 @@ import { download, fill, h, setText } from "../ui/dom.js";
 import { openDialog } from "../ui/popups.js";
 import { percent } from "../util/format.js";
 import { kept } from "../util/kept.js";
-import { AS_A_PATH } from "./marked.js";
+import { asPathButton } from "./marked.js";
 import { aboutLuck, task } from "./task.js";
 
 const EXAMPLE = "Paste θ after each step, as your code printed it:\n[0.    0.  ]\n[0.41  0.95]\n…";
@@ -42,7 +42,7 @@ async function saveData(lab, { experiment }, button) {
 
 /**
  * @param {Lab} lab
- * @param {(marked: Reply<"homework">, optimizer: number, again: () => void, asPath: () => Promise<void>) => void} showMarked
+ * @param {ReturnType<typeof import("./marked.js").mountMarked>} showMarked
  */
 export function mountDialog(lab, showMarked) {
   const { state } = lab;
@@ -111,7 +111,6 @@ export function mountDialog(lab, showMarked) {
       remember();
       asPath().then(() => dialog.close(), showFault);
     }
-    const unmarked = h("button", { title: "For a rule of your own", onclick: show }, AS_A_PATH);
 
     async function check() {
       remember();
@@ -134,7 +133,7 @@ export function mountDialog(lab, showMarked) {
       luck,
       pasted,
       fault,
-      h("div", { class: "homework-row" }, submit, unmarked, run.rows > 0 && data),
+      h("div", { class: "homework-row" }, submit, asPathButton(show), run.rows > 0 && data),
     ]);
     dialog.classList.add("homework");
     const closed = new AbortController();

@@ -16,9 +16,12 @@ import { attachPopover } from "../ui/popups.js";
 import { exact } from "../util/format.js";
 import { howItWasRead } from "./read.js";
 
-export const AS_A_PATH = "Show it as a path";
 const DRAWN_STEPS = 1000;
 const DOTTED_STEPS = 60;
+
+/** @param {() => unknown} onclick */
+export const asPathButton = (onclick) =>
+  h("button", { title: "For a rule of your own", onclick }, "Show it as a path");
 
 /**
  * @param {Lab} lab
@@ -73,11 +76,11 @@ export function mountMarked(lab) {
   lab.byId("banner").append(verdict);
 
   /** @type {(() => void)[]} */
-  let undo = [];
+  let removers = [];
 
   function clear() {
-    for (const remove of undo) remove();
-    undo = [];
+    for (const remove of removers) remove();
+    removers = [];
     fill(verdict);
   }
 
@@ -110,9 +113,9 @@ export function mountMarked(lab) {
         markDifference(pen, yours, right, `Your step ${exact(marked.step[wrong])}`);
       else if (exit) label(pen, [exit[0] - 2.5 * pen.theme.font, exit[1]], "Yours", pen.theme.ink);
     };
-    undo = [lab.on("run", clear)];
+    removers = [lab.on("run", clear)];
     if (!marked.costs_only)
-      undo.push(
+      removers.push(
         lab.panels.contours.addLayer(layer((pen, point) => pen.toPixel(...point))),
         lab.panels.surface.addLayer(layer((pen, point) => onSurface(lab, pen, point))),
       );
@@ -130,13 +133,7 @@ export function mountMarked(lab) {
         marked.advice && [h("strong", {}, marked.advice), " "],
         h("small", {}, small.join(" ")),
       ),
-      !marked.correct &&
-        !marked.costs_only &&
-        h(
-          "button",
-          { title: "For a rule of your own", onclick: () => asPath().catch(lab.notifyError) },
-          AS_A_PATH,
-        ),
+      !marked.correct && !marked.costs_only && asPathButton(() => asPath().catch(lab.notifyError)),
       read,
       h("button", { onclick: again }, "Check again"),
       iconButton("close", "Clear my homework", clear),

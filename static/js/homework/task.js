@@ -44,9 +44,8 @@ export function aboutLuck(run, index) {
 export function task(lab, run, index) {
   const { model, cost, standardize, penalty, optimizers } = run.experiment;
   const { rule, schedule, learning_rate, order, rate_changes, average_from } = optimizers[index];
-  const { batch_rows, reads_everything } = run.paths[index].budget;
-  const { steps } = run.paths[index].budget;
   const { tolerance, clip, warmup } = optimizers[index];
+  const { batch_rows, reads_everything, steps } = run.paths[index].budget;
   const several = model.kind === "softmax" || (run.problem.classes?.length ?? 0) > 2;
   const start = run.paths[index].trace.theta[0] ?? [];
   const reading = catalogEntry(lab, "orders", order).title;

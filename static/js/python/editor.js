@@ -36,9 +36,9 @@ export function createEditor(lab, python) {
     leave: () => runButton.focus(),
   });
   const tabs = Object.entries(FORMS).map(([form, { title }]) =>
-    h("button", { "data-form": form, onclick: () => [edit({ form }), showCode()] }, title),
+    h("button", { "data-form": form, onclick: () => chooseForm(form) }, title),
   );
-  const like = h("select", { onchange: () => [edit({ like: like.selectedIndex }), showScene()] });
+  const like = h("select", { onchange: chooseLike });
   const likeRow = h("label", { class: "python-row" }, "With the settings of", like);
   const runButton = h("button", { class: "primary", onclick: race }, "Run");
   const checkButton = h("button", { onclick: check }, "Check as homework");
@@ -69,6 +69,17 @@ export function createEditor(lab, python) {
     Object.assign(draft, change);
     setText(privacy, store.set(draft) ? PRIVATE : UNKEPT);
     example.hidden = Boolean(draft[draft.form].trim());
+  }
+
+  /** @param {string} form */
+  function chooseForm(form) {
+    edit({ form });
+    showCode();
+  }
+
+  function chooseLike() {
+    edit({ like: like.selectedIndex });
+    showScene();
   }
 
   function showExample() {

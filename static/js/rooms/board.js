@@ -5,7 +5,7 @@ import { project } from "../draw/plane.js";
 import { same } from "../state/problem.js";
 import { fill, h, setText, singly } from "../ui/dom.js";
 import { latestWins } from "../util/pacing.js";
-import { progress } from "./strip.js";
+import { turnout } from "./strip.js";
 
 /** The presenter's own path has the first colour, and these leaders the next. */
 const PATHS = 4;
@@ -115,7 +115,7 @@ export function mountBoard(lab) {
       const isMain = panel === (main.element.hidden ? panels.contours : main);
       panel.element.classList.toggle("by-board", isMain);
     }
-    setText(counter, progress(lab));
+    setText(counter, turnout(lab));
     const shown = rows().map((row) => [row, Boolean(pathOf(row))]);
     const content = JSON.stringify([shown, question()?.revealed, !lab.challenges.play.challenge]);
     if (content !== drawn) {

@@ -51,11 +51,10 @@ export class Connection {
   send(type, fields) {
     if (this.#socket?.readyState !== WebSocket.OPEN) return false;
     const text = JSON.stringify({ type, ...fields });
-    // The room explains its own, lower limit. Past this one the server would only hang up.
     // A phone may join before the catalog has come.
-    if (
-      byteLength(text) > (this.lab.state.catalog.limits?.message_bytes ?? Number.POSITIVE_INFINITY)
-    ) {
+    const most = this.lab.state.catalog.limits?.message_bytes ?? Number.POSITIVE_INFINITY;
+    // The room explains its own, lower limit. Past this one the server would only hang up.
+    if (byteLength(text) > most) {
       const message = "It is too large to send. Upload large data as a table.";
       this.#handlers.heard({ type: "error", status: 413, message });
     } else this.#socket.send(text);

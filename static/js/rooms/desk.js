@@ -7,7 +7,7 @@ import { count } from "../util/format.js";
 import { askingForms } from "./forms.js";
 import { invitation } from "./invite.js";
 import { readInvitation, spaced } from "./room.js";
-import { progress } from "./strip.js";
+import { turnout } from "./strip.js";
 
 /** @typedef {import("./keyring.js").Opened} Opened */
 
@@ -98,7 +98,7 @@ export function createDesk(lab) {
       .map((room) => downloads(lab, room, `${spaced(room.code)}’s`, mistake));
 
   /**
-   * The way to the end of the room. A double click gets no further than the question.
+   * The downloads, and the button that closes the room. That asks first, even on a double click.
    * @param {HTMLElement} mistake
    * @param {() => void} closed
    */
@@ -194,7 +194,7 @@ export function createDesk(lab) {
   }
 
   /** @param {string} [fault] Why the last try at joining failed. */
-  function showDoor(fault = "", typed = "") {
+  function showJoinDialog(fault = "", typed = "") {
     const mistake = h("p", { class: "mistake", role: "alert" }, fault);
     const code = h("input", {
       type: "text",
@@ -243,7 +243,7 @@ export function createDesk(lab) {
       const presenting = state.room.role === "presenter";
       const { connected, question } = state.room;
       const voting = connected && question?.lesson && !question.revealed;
-      const news = voting ? progress(lab) : following(lab);
+      const news = voting ? turnout(lab) : following(lab);
       // The last word gives way where space is short.
       const [, figures, word] =
         `${spaced(state.room.code)} · ${news}`.match(/(.*?)( [a-z]+)?$/) ?? [];
@@ -257,5 +257,5 @@ export function createDesk(lab) {
     return button;
   }
 
-  return { offerRoom, showDoor, roomButton };
+  return { offerRoom, showJoinDialog, roomButton };
 }

@@ -2,6 +2,7 @@
 
 import { project } from "../draw/plane.js";
 import { lastUpTo } from "../state/run.js";
+import { field, linesOf } from "../teach/form.js";
 import { h } from "../ui/dom.js";
 import { keepDraft } from "../ui/drafts.js";
 import { counted } from "../util/format.js";
@@ -113,11 +114,7 @@ function seedForm(lab, run, submit) {
  */
 function ownForm(lab, submit) {
   const { question_length, choices: most } = lab.state.catalog.limits;
-  const lines = () =>
-    choices.value
-      .split("\n")
-      .map((line) => line.trim())
-      .filter(Boolean);
+  const lines = () => linesOf(choices.value);
   const text = h("input", { type: "text", required: true, maxlength: question_length });
   const choices = h("textarea", { required: true, rows: 3 });
   choices.oninput = () => {
@@ -137,8 +134,8 @@ function ownForm(lab, submit) {
     form(
       "A question of your own",
       () => submit(send),
-      h("label", { class: "group" }, "Question", text),
-      h("label", { class: "group" }, "Choices, one on each line", choices),
+      field("Question", text),
+      field("Choices, one on each line", choices),
       h("button", {}, "Ask"),
     ),
   );

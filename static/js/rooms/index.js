@@ -23,7 +23,7 @@ export function mountRooms(lab) {
   mountStrip(lab);
   mountBoard(lab);
   lab.desk = createDesk(lab);
-  lab.byId("slot-room").append(lab.desk.roomButton("Room", lab.desk.showDoor));
+  lab.byId("slot-room").append(lab.desk.roomButton("Room", lab.desk.showJoinDialog));
   lab.projector.slot.append(lab.desk.roomButton("Open a room", lab.desk.offerRoom));
 
   const { query } = lab.router;
@@ -34,7 +34,7 @@ export function mountRooms(lab) {
     mountPhone(lab);
     mountEntrant(lab);
     const joined = lab.follower.follow(code, query.get("key") ?? "", (reason) =>
-      lab.desk.showDoor(reason, code),
+      lab.desk.showJoinDialog(reason, code),
     );
     lab.router.add({
       open: () => joined,

@@ -8,7 +8,7 @@ import { sceneOf } from "../teach/script.js";
  * with no source, which stays open for as long as it is on screen.
  * @param {Lab} lab
  */
-export function taught(lab) {
+export function lessonForRoom(lab) {
   const { lesson, phase, asked } = lab.state.script;
   const { challenge, brief } = lab.challenges.play;
   if (lesson) {
@@ -40,8 +40,7 @@ export function wordsForClass(lab) {
  */
 export async function takeUpLesson(lab, { source, phase }) {
   await lab.shelf.listed;
-  const { served, own } = lab.shelf.lessons;
-  const shelved = [...served, ...own].find((one) => same(one, source));
+  const shelved = lab.shelf.all().find((one) => same(one, source));
   await lab.lessons.resume(shelved ?? source, phase);
 }
 
@@ -49,7 +48,7 @@ export async function takeUpLesson(lab, { source, phase }) {
  * The presenter's question on screen, unless that is the lesson's own.
  * @param {Lab} lab
  */
-export const aside = ({ state: { room } }) =>
+export const sideQuestion = ({ state: { room } }) =>
   room.role === "presenter" && !room.question?.lesson ? room.question : null;
 
 /** @param {Lab} lab */

@@ -8,8 +8,6 @@ import { finalBoard } from "./entrant.js";
 import { choiceList, ranking } from "./poll.js";
 import { carry, myAnswer, myWaiting, spaced } from "./room.js";
 
-/** @typedef {import("./room.js").Question} Question */
-
 const TABS = {
   contours: "Above",
   surface: "Surface",
@@ -68,7 +66,7 @@ export function mountPhone(lab) {
     }
   }
 
-  /** @param {Question} question Says so if the server does not have the latest answer to it. */
+  /** @param {RoomQuestion} question Says so if the server does not have the latest answer to it. */
   function unsentNote({ id, revealed }) {
     const unsent = room.unsent[id];
     if (!unsent) return null;
@@ -79,7 +77,7 @@ export function mountPhone(lab) {
     return note(room.connected ? "Sending…" : "Your answer is waiting for a connection.");
   }
 
-  /** @param {Question} question */
+  /** @param {RoomQuestion} question */
   function questionCard(question) {
     const answered = myAnswer(lab) !== null;
     const unsent = unsentNote(question);

@@ -2,16 +2,15 @@
 
 import { faded } from "../draw/canvas.js";
 import { dot, label } from "../draw/ink.js";
+import { LETTERS } from "../teach/stage.js";
 import { withCode } from "../teach/words.js";
 import { h } from "../ui/dom.js";
 import { counted } from "../util/format.js";
 import { carry, myAnswer, myWaiting } from "./room.js";
 
-/** @typedef {import("./room.js").Question} Question */
-
 /**
  * @param {Lab} lab
- * @param {Question} question
+ * @param {RoomQuestion} question
  * @param {(index: number) => void} [choose] Makes the choices buttons, until the reveal.
  */
 export function choiceList(lab, { choices, results, truth }, choose) {
@@ -20,7 +19,7 @@ export function choiceList(lab, { choices, results, truth }, choose) {
     const [mine, waits] = [myAnswer(lab) === i, myWaiting(lab) === i];
     const share = results ? results[i] / total : 0;
     const content = [
-      h("b", { class: "letter" }, truth === i ? "✓" : "ABCDEFGH"[i]),
+      h("b", { class: "letter" }, truth === i ? "✓" : LETTERS[i]),
       h("span", {}, withCode(text), truth === i && h("span", { class: "unseen" }, " (correct)")),
       waits && h("small", {}, "waiting"),
       results && mine && h("small", {}, "you"),
@@ -39,7 +38,7 @@ export function choiceList(lab, { choices, results, truth }, choose) {
 /**
  * How a follower's guess did, against the class's.
  * @param {Lab} lab
- * @param {Question} question
+ * @param {RoomQuestion} question
  */
 export function ranking(lab, { results = [], truth }) {
   const mine = myAnswer(lab);

@@ -4,7 +4,7 @@ import { kept } from "../util/kept.js";
 import { latestWins, sleep } from "../util/pacing.js";
 import { Connection } from "./connection.js";
 import { createKeyring } from "./keyring.js";
-import { takeUpLesson, taught, wordsForClass } from "./lesson.js";
+import { lessonForRoom, takeUpLesson, wordsForClass } from "./lesson.js";
 
 const UPDATE_SECONDS = 0.1;
 /** Each position of a dragged control is a new run for every phone. */
@@ -50,9 +50,14 @@ export function createPresenter(lab) {
   });
 
   const snapshot = () => ({
-    scene: JSON.stringify([taught(lab), describe()]),
+    scene: JSON.stringify([lessonForRoom(lab), describe()]),
     playhead: JSON.stringify(playhead()),
   });
+
+  function remember() {
+    keyring.keep(opened);
+    thisTab.set({ opened });
+  }
 
   async function openRoom() {
     await present(await lab.backend.rooms.open());
@@ -69,8 +74,7 @@ export function createPresenter(lab) {
   function present(which, { leads, phase } = {}) {
     opened = { code: which.code, token: which.token, key: which.key, board: which.board };
     isBehind = false;
-    keyring.keep(opened);
-    thisTab.set({ opened });
+    remember();
     const tally = { followers: 0, question: 0, answers: 0, results: [] };
     lab.update("room", { role: "presenter", code: opened.code, tally });
     return new Promise((resolve) => {
@@ -155,7 +159,7 @@ export function createPresenter(lab) {
     const named = isNew && state.script.lesson;
     const leads = (/** @type {Standing} */ { lesson }) =>
       Boolean(named && named.id !== lesson?.source?.id);
-    // Earlier versions kept the lesson's phase in the tab, and not in the room.
+    // A room from before the upgrade lacks the lesson's phase, which its tab has.
     return Boolean((await present(before.opened, { leads, phase: before.phase })).takenUp);
   }
 
@@ -168,8 +172,7 @@ export function createPresenter(lab) {
       warn(message.warning);
       if (message.board && !opened.board) {
         opened.board = true;
-        keyring.keep(opened);
-        thisTab.set({ opened });
+        remember();
       }
       lab.update("room", { tally: message });
     } else if (message.type === "error" && !message.retry_after) {
@@ -207,7 +210,7 @@ export function createPresenter(lab) {
     const now = snapshot();
     if (now.scene !== sent.scene) {
       lab.dismiss("room");
-      connection.send("teach", { lesson: taught(lab) });
+      connection.send("teach", { lesson: lessonForRoom(lab) });
       connection.send("present", { state: { ...describe(), ...playhead() } });
       driver.set({ code: opened.code, page });
       keyring.keep(opened);

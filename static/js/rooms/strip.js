@@ -7,7 +7,7 @@ import { opensFinished } from "../teach/script.js";
 import { withCode } from "../teach/words.js";
 import { fill, h, iconButton, setText } from "../ui/dom.js";
 import { count } from "../util/format.js";
-import { aside } from "./lesson.js";
+import { sideQuestion } from "./lesson.js";
 import { choiceList } from "./poll.js";
 
 const VERBS = { choice: "answered", point: "answered", seed: "running", challenge: "entered" };
@@ -19,7 +19,7 @@ const canReveal = ({ revealed, kind }) => !revealed && kind !== "seed";
  * "12 of 30 answered".
  * @param {Lab} lab
  */
-export function progress(lab) {
+export function turnout(lab) {
   const { tally, question } = lab.state.room;
   const answers = tally.question === question?.id ? tally.answers : 0;
   const verb = VERBS[question?.kind ?? "choice"];
@@ -72,8 +72,8 @@ export function mountStrip(lab) {
   /** @type {RoomQuestion | null} */
   let drawn = null;
   function draw() {
-    const [before, question] = [drawn, aside(lab)];
-    setText(counter, progress(lab));
+    const [before, question] = [drawn, sideQuestion(lab)];
+    setText(counter, turnout(lab));
     if (question === before) return;
     drawn = question;
     const hasMoved = before?.id !== question?.id || before?.revealed !== question?.revealed;

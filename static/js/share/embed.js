@@ -10,10 +10,11 @@ import { deviceWarning, publicLink } from "./links.js";
 const available = (lab) => Object.values(lab.panels).filter(({ element }) => !element.hidden);
 
 /**
+ * Hides the parts of the page that the view's `embed` leaves out.
  * @param {Lab} lab
  * @param {View | undefined} view
  */
-function dress(lab, view) {
+function applyEmbed(lab, view) {
   const { embed } = view ?? {};
   const asked = Array.isArray(embed?.panels) ? embed.panels : PANEL_IDS;
   // A frame is never left empty, as it would be if it asked only for 3D and there is none.
@@ -84,19 +85,19 @@ export function openEmbed(lab) {
 export function mountEmbed(lab) {
   const { state } = lab;
   lab.loadStyles(new URL("embed.css", import.meta.url));
-  const wayOut = h("a", { id: "embed-link", target: "_blank", rel: "noopener" }, "Descent Lab ↗");
-  lab.byId("transport").append(wayOut);
+  const fullPage = h("a", { id: "embed-link", target: "_blank", rel: "noopener" }, "Descent Lab ↗");
+  lab.byId("transport").append(fullPage);
   lab.byId("main").prepend(h("h1", { id: "embed-title", class: "unseen" }, "Descent Lab"));
 
   // The link is read early, so that the header does not flash by while the first run computes.
   lab.router.linked.then(
-    (scene) => state.run || dress(lab, scene?.view),
+    (scene) => state.run || applyEmbed(lab, scene?.view),
     () => {}, // The page itself says what is wrong with a damaged link.
   );
   lab.on(["scene", "view"], async () => {
     const { experiment, view } = state.scene;
-    if (state.run) dress(lab, view);
+    if (state.run) applyEmbed(lab, view);
     if (view.embed)
-      wayOut.href = await lab.router.linkTo({ experiment, view: { ...view, embed: undefined } });
+      fullPage.href = await lab.router.linkTo({ experiment, view: { ...view, embed: undefined } });
   });
 }

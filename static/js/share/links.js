@@ -2,7 +2,7 @@
 
 import { nameOf } from "../teach/names.js";
 import { checkbox, copyButton } from "../ui/copying.js";
-import { fill, h } from "../ui/dom.js";
+import { h } from "../ui/dom.js";
 import { openDialog } from "../ui/popups.js";
 import { reachableUrl } from "./reachable.js";
 
@@ -81,13 +81,9 @@ export function linkSection(lab, close) {
  * @param {string} advice
  */
 function qrCode(lab, url, advice) {
-  const box = h("div", { class: "group" });
-  if (url.length > lab.state.catalog?.limits.qr_bytes) {
-    fill(box, "This scene holds too much for a QR code. Copy its link, or open a room.");
-  } else {
-    const src = lab.backend.qrUrl(url);
-    const image = h("img", { class: "share-qr", src, alt: "QR code of this scene’s link" });
-    fill(box, image, advice ? h("p", { class: "mistake" }, advice) : null);
-  }
-  return box;
+  if (url.length > lab.state.catalog.limits.qr_bytes)
+    return h("p", {}, "This scene holds too much for a QR code. Copy its link, or open a room.");
+  const src = lab.backend.qrUrl(url);
+  const image = h("img", { class: "share-qr", src, alt: "QR code of this scene’s link" });
+  return h("div", { class: "group" }, image, advice ? h("p", { class: "mistake" }, advice) : null);
 }

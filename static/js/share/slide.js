@@ -69,11 +69,10 @@ export class Slide {
    * @param {CanvasRenderingContext2D} ctx
    */
   paintFrame(ctx) {
-    ctx.fillStyle = this.lab.theme.panel;
+    const { theme } = this.lab;
+    ctx.fillStyle = theme.panel;
     ctx.fillRect(0, 0, this.width, this.height);
-    const [plain, bold] = [400, 600].map(
-      (weight) => `${weight} ${this.lab.theme.font}px ${this.lab.theme.family}`,
-    );
+    const [plain, bold] = [400, 600].map((weight) => `${weight} ${theme.font}px ${theme.family}`);
     Object.assign(ctx, { textAlign: "left", textBaseline: "middle" });
     const line = (/** @type {Place} */ { y }) => y - this.heading / 2.5;
     for (const place of this.places) {
@@ -82,20 +81,20 @@ export class Slide {
       // Fits have no labels of their own, so without the other panels they need a key.
       const key =
         id === "data" && this.places.length === 1 ? (this.lab.state.run?.paths ?? []) : [];
-      let x = place.x + this.lab.theme.font;
+      let x = place.x + theme.font;
       for (const [text, font, fillStyle] of [
-        [`${title.textContent}`, bold, this.lab.theme.ink],
-        ...key.map(({ label }, i) => [label, bold, this.lab.theme.paths[i]]),
-        [notes.join(" · "), plain, this.lab.theme.muted],
+        [`${title.textContent}`, bold, theme.ink],
+        ...key.map(({ label }, i) => [label, bold, theme.paths[i]]),
+        [notes.join(" · "), plain, theme.muted],
       ]) {
         Object.assign(ctx, { font, fillStyle });
         ctx.fillText(text, x, line(place));
-        x += ctx.measureText(text).width + 0.8 * this.lab.theme.font;
+        x += ctx.measureText(text).width + 0.8 * theme.font;
       }
     }
     ctx.textAlign = "right";
     const playhead = `${this.lab.byId("readout").textContent}`;
-    ctx.fillText(playhead, this.width - 1.5 * this.lab.theme.font, line(this.places[0]));
+    ctx.fillText(playhead, this.width - 1.5 * theme.font, line(this.places[0]));
   }
 
   /** While staged: a function that draws the slide as it then stands, and gives its canvas. */

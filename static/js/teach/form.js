@@ -13,6 +13,9 @@ import { placeholderPicker } from "./picker.js";
  */
 export const field = (label, input) => h("label", { class: "group" }, label, input);
 
+/** @param {string} text Its lines, trimmed, without the blank ones. */
+export const linesOf = (text) => text.split("\n").flatMap((line) => line.trim() || []);
+
 /**
  * @param {Lab} lab
  * @param {LessonQuestion | null | undefined} given
@@ -54,8 +57,6 @@ function questionFields(lab, given, change) {
 
   asking.oninput = () => update({ text: asking.value.trim() });
   right.onchange = () => update({ correct: answers()[right.selectedIndex] });
-  const linesOf = (/** @type {string} */ text) =>
-    text.split("\n").flatMap((line) => line.trim() || []);
   choices.oninput = (event) => {
     const [old, was] = [question.choices.map(oneLine), question.correct];
     const lines = linesOf(choices.value);

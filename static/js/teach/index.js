@@ -11,25 +11,24 @@ import { createShelf, isSameLesson } from "./shelf.js";
 import { mountStage } from "./stage.js";
 import { createWords } from "./words.js";
 
-/** @param {Lab} lab */
-const inLesson = (lab) => lab.lessons.script.lesson !== null;
-
 /** @param {Lab} lab The lesson that is open follows its edits, from whichever tab or file. */
 function followEdits(lab) {
-  const { lesson: open, phase } = lab.lessons.script;
+  const { lesson: open, phase } = lab.state.script;
   if (!open || open.course) return;
   const lesson = lessonCalled(lab.shelf.lessons.own, keyOf(open));
   /** @param {Lesson} of */
-  const sceneOf = (of) => [of.experiment, of.before, of.view, of.reveal, of.challenge];
+  const sceneFields = (of) => [of.experiment, of.before, of.view, of.reveal, of.challenge];
   if (!lesson) lab.lessons.close();
   else if (isSameLesson(lesson, open))
     lab.emit("script"); // Its place may have changed.
-  else if (!same(sceneOf(lesson), sceneOf(open))) lab.lessons.open(lesson, phase);
+  else if (!same(sceneFields(lesson), sceneFields(open))) lab.lessons.open(lesson, phase);
   else lab.lessons.resume(lesson, phase).catch(lab.notifyError);
 }
 
 /** @param {Lab} lab */
 export function mountLessons(lab) {
+  const { script } = lab.state;
+  const inLesson = () => script.lesson !== null;
   lab.loadStyles(new URL("stage.css", import.meta.url));
   lab.loadStyles(new URL("menu.css", import.meta.url));
   lab.loadStyles(new URL("editor.css", import.meta.url));
@@ -52,13 +51,13 @@ export function mountLessons(lab) {
   lab.keys.add({
     keys: ["PageDown", "n"],
     label: "On with the lesson",
-    when: () => inLesson(lab),
+    when: inLesson,
     run: () => lab.lessons.advance(1),
   });
   lab.keys.add({
     keys: ["PageUp"],
     label: "Back in the lesson",
-    when: () => inLesson(lab),
+    when: inLesson,
     run: () => lab.lessons.advance(-1),
   });
 
@@ -79,23 +78,19 @@ export function mountLessons(lab) {
       lab.notify(why, { key: "lesson", kind: "error" });
     },
     query: () => ({
-      lesson: lab.lessons.script.lesson && nameOf(lab.lessons.script.lesson),
+      lesson: script.lesson && nameOf(script.lesson),
       chapter: null,
     }),
     // A lesson's own scene needs no place in the address, so its link stays short.
-    holdsScene: () => inLesson(lab) && lab.lessons.script.onScript,
+    holdsScene: () => inLesson() && script.onScript,
   });
 
   lab.history.track("lesson", {
-    save: () =>
-      lab.lessons.script.lesson && {
-        name: keyOf(lab.lessons.script.lesson),
-        phase: lab.lessons.script.phase,
-      },
+    save: () => script.lesson && { name: keyOf(script.lesson), phase: script.phase },
     async restore(place) {
       const lesson = place && lessonCalled(lab.shelf.all(), place.name);
       if (lesson) await lab.lessons.resume(lesson, place.phase);
-      else if (inLesson(lab)) lab.lessons.close();
+      else if (inLesson()) lab.lessons.close();
     },
   });
 }

@@ -9,6 +9,15 @@ import { faultOf, newId } from "./shelf.js";
 import { menuLabel } from "./words.js";
 
 /**
+ * @typedef {object} Tool A row of the menu that is not a lesson.
+ * @property {string} title
+ * @property {string} about
+ * @property {() => void} run
+ * @property {() => unknown} [when]
+ * @property {boolean} [top] It stands above the lessons.
+ */
+
+/**
  * Runs of neighbours that have the same chapter.
  * @param {Lesson[]} lessons
  */
@@ -25,7 +34,7 @@ function chaptersOf(lessons) {
  * @param {(lesson: Lesson) => object} opening The props of a button that opens one.
  */
 function course(lab, lessons, opening) {
-  const open = lab.lessons.script.lesson;
+  const open = lab.state.script.lesson;
   /** @param {Lesson} lesson */
   function item(lesson) {
     const isOpen = open && keyOf(open) === keyOf(lesson);
@@ -56,8 +65,9 @@ function course(lab, lessons, opening) {
 }
 
 /**
+ * Every lesson, and the files that the server could not use.
  * @param {Lab} lab
- * @param {() => void} close Every lesson, and the files that the server could not use.
+ * @param {() => void} close
  */
 export function lessonList(lab, close) {
   const [list, broken] = [h("div", { class: "group" }), h("div", { class: "group" })];
@@ -75,7 +85,7 @@ export function lessonList(lab, close) {
     const lessons = lab.shelf.all();
     if (lessons.length === drawn.length && lessons.every((one, i) => one === drawn[i])) return;
     drawn = lessons;
-    const next = !lab.lessons.script.lesson && lab.progress.next();
+    const next = !lab.state.script.lesson && lab.progress.next();
     const firsts = lessons.filter((lesson) => lab.shelf.placeOf(lesson) === 0);
     fill(
       list,
@@ -111,7 +121,7 @@ export async function openLessonFile(lab, file) {
     const replaced = shelf.putOwn(lessons);
     if (replaced.length) offerBoth(lab, file.name, replaced);
     // Whoever is in one of its lessons stays there, and sees it revised.
-    const open = lab.lessons.script.lesson;
+    const open = lab.state.script.lesson;
     if (!open || !replaced.some((old) => keyOf(old) === keyOf(open))) {
       await lab.lessons.open(lessons[0]);
     }
@@ -137,7 +147,7 @@ function offerBoth(lab, name, replaced) {
   const dismiss = lab.notify(words, { key: "replaced", sticky: true, action });
 }
 
-/** @param {Lab} lab The foot of the menu, where lessons are made and opened. */
+/** @param {Lab} lab The rest of the menu, where lessons are made and opened, and other features add rows. */
 export function mountLessonTools(lab) {
   const picker = h("input", { type: "file", accept: ".json,application/json", hidden: true });
   picker.onchange = () => {
@@ -146,13 +156,13 @@ export function mountLessonTools(lab) {
   };
   lab.body.append(picker);
 
-  /** @type {{ title: string, about: string, run: () => void, when?: () => unknown, top?: boolean }[]} */
+  /** @type {Tool[]} */
   const tools = [
     {
       title: "Edit this lesson…",
       about: "Its words, or its scene",
-      run: () => openEditor(lab, lab.lessons.script.lesson?.id),
-      when: () => lab.lessons.script.lesson && !lab.lessons.script.lesson.course,
+      run: () => openEditor(lab, lab.state.script.lesson?.id),
+      when: () => lab.state.script.lesson && !lab.state.script.lesson.course,
     },
     {
       title: "Save this scene as a lesson…",
@@ -166,7 +176,7 @@ export function mountLessonTools(lab) {
     },
   ];
 
-  /** @type {(tool: (typeof tools)[0], close: () => void) => HTMLElement} */
+  /** @type {(tool: Tool, close: () => void) => HTMLElement} */
   const item = ({ title, about, run }, close) =>
     menuItem(title, about, () => {
       close();
@@ -185,7 +195,7 @@ export function mountLessonTools(lab) {
 
   /**
    * Puts a tool above the lessons or, where there are none, in another menu.
-   * @param {(typeof tools)[0]} tool
+   * @param {Tool} tool
    * @param {import("../ui/menus.js").Slot} otherwise
    */
   function addFirst(tool, otherwise) {
@@ -193,5 +203,5 @@ export function mountLessonTools(lab) {
     else lab.menus.addSection(otherwise, (close) => item(tool, close), 30);
   }
 
-  return { items, addFirst, add: (/** @type {(typeof tools)[0]} */ tool) => void tools.push(tool) };
+  return { items, addFirst, add: (/** @type {Tool} */ tool) => void tools.push(tool) };
 }

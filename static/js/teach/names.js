@@ -1,7 +1,7 @@
 /** What a lesson is called in the menu and in the address. Neither gives away a hidden title. */
 
 /** @param {Lesson} lesson */
-export const hidesTitle = ({ question, challenge }) => Boolean(question || challenge);
+const hidesTitle = ({ question, challenge }) => Boolean(question || challenge);
 
 /** A formula or an escaped dollar sign, in a lesson that has TeX. */
 export const TEX = /(\\\$|\$\$[^$]+\$\$|\$[^$]+\$)/;

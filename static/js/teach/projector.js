@@ -77,7 +77,7 @@ export function mountProjector(lab) {
   /** Without a lesson, the headline says what is being compared. */
   function nameScene() {
     const labels = lab.state.run?.paths.map((path) => path.label) ?? [];
-    if (!lab.lessons.script.lesson)
+    if (!lab.state.script.lesson)
       fill(lab.stage.headline, labels.join(labels.length === 2 ? " against " : " · "));
     lab.stage.fitWords();
   }
@@ -92,7 +92,7 @@ export function mountProjector(lab) {
   /** @type {{ lesson: Lesson, phase: Phase, experiment: Experiment } | null} Where the last lesson was left. */
   let left = null;
   lab.on("script", () => {
-    const { lesson, phase } = lab.lessons.script;
+    const { lesson, phase } = lab.state.script;
     if (lesson) left = { lesson, phase, experiment: lab.state.scene.experiment };
   });
 
@@ -101,7 +101,7 @@ export function mountProjector(lab) {
 
   /** @param {1 | -1} direction */
   function click(direction) {
-    if (lab.lessons.script.lesson) lab.lessons.advance(direction);
+    if (lab.state.script.lesson) lab.lessons.advance(direction);
     else if (direction < 0 && left && isShowing(left.experiment))
       lab.lessons.open(left.lesson, left.phase);
     else if (direction < 0) player.cue("start");
@@ -153,7 +153,7 @@ export function mountProjector(lab) {
   document.addEventListener("visibilitychange", keepAwake, { signal });
   lab.on("playhead", showProgress);
   lab.on("run", () => isProjecting() && nameScene());
-  lab.on("script", () => lab.lessons.script.lesson || nameScene());
+  lab.on("script", () => lab.state.script.lesson || nameScene());
   addEventListener("keydown", intercept, { capture: true, signal });
   // The black screen is the body's, so it takes the click from whatever lies under it.
   lab.body.addEventListener("click", () => root.classList.remove("blank"));

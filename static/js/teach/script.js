@@ -3,6 +3,7 @@
 import { same } from "../state/problem.js";
 import { debounce, latestWins } from "../util/pacing.js";
 
+/** @typedef {import("../backend/errors.js").ApiError} ApiError */
 /** @typedef {{ lesson: Lesson, phase: Phase, direction: number }} Goal */
 
 /** @type {Phase[]} */
@@ -27,6 +28,9 @@ export function sceneOf({ experiment, before, view, reveal, challenge }, phase) 
 
 /** @param {Lesson} lesson Whether a whole run is on show before the lesson's own is played. */
 export const opensFinished = (lesson) => Boolean(lesson.before || lesson.challenge);
+
+/** What belongs to one lesson, and must not pass to the next. */
+const UNANSWERED = { answered: null, guess: null, votes: null };
 
 /** @param {Lab} lab */
 export function createScript(lab) {
@@ -79,9 +83,7 @@ export function createScript(lab) {
       await arrive(target.lesson, target.phase, () => goal === target);
       failed = null;
     } catch (error) {
-      const { named, message, mayPass } = /** @type {import("../backend/errors.js").ApiError} */ (
-        error
-      );
+      const { named, message, mayPass } = /** @type {ApiError} */ (error);
       if (!mayPass) failed = target;
       lab.notify(`This lesson cannot be opened. ${named ?? message}`, {
         key: "lesson",
@@ -114,8 +116,7 @@ export function createScript(lab) {
       player.cue(playback);
     }
     lab.dismiss("lesson");
-    const fresh = isNew && { answered: null, guess: null, votes: null };
-    lab.update("script", { lesson, phase, asked, onScript: true, ...fresh });
+    lab.update("script", { lesson, phase, asked, onScript: true, ...(isNew && UNANSWERED) });
     if (phase === "play" && state.run?.problem.streamed) player.cue("end");
     else if (phase === "play") player.play();
     if (!script.answered) fetchAnswer(lesson).then(prefetchNext);
@@ -133,7 +134,7 @@ export function createScript(lab) {
       const answered = await lab.words.answerOf(lesson);
       if (lesson === script.lesson) lab.update("script", { answered });
     } catch (error) {
-      const { named } = /** @type {import("../backend/errors.js").ApiError} */ (error);
+      const { named } = /** @type {ApiError} */ (error);
       if (lesson !== script.lesson) return;
       lab.notify(`This lesson's numbers cannot be found. ${named}`, {
         key: "lesson",
@@ -183,10 +184,10 @@ export function createScript(lab) {
   async function resume(lesson, phase) {
     const asked = await lab.words.questionOf(lesson);
     const onScript = isShowing(sceneOf(lesson, phase));
-    const fresh = lesson !== script.lesson && { answered: null, guess: null, votes: null };
+    const isNew = lesson !== script.lesson;
     // The finished paths would give the answer away.
     if (onScript && phase === "predict" && !opensFinished(lesson)) player.cue("start");
-    lab.update("script", { lesson, phase, asked, onScript, ...fresh });
+    lab.update("script", { lesson, phase, asked, onScript, ...(isNew && UNANSWERED) });
     if (!script.answered) fetchAnswer(lesson);
   }
 
@@ -212,5 +213,5 @@ export function createScript(lab) {
     mayAdvance = check;
   }
 
-  return { script, now: lessonNow, open: openLesson, advance, guard, close: closeLesson, resume };
+  return { now: lessonNow, open: openLesson, advance, guard, close: closeLesson, resume };
 }

@@ -24,6 +24,7 @@ export function tableOf([headings, ...rows]) {
 
 /** @param {Lab} lab */
 export function mountStage(lab) {
+  const { script } = lab.state;
   const headline = h("h2", { id: "headline" });
   const words = h("div", { class: "lesson-words" });
   const reading = h("div", { class: "lesson-reading", "aria-live": "polite" }, headline, words);
@@ -51,7 +52,7 @@ export function mountStage(lab) {
 
   /** @param {LessonQuestion} question */
   function choiceButtons({ choices }) {
-    const { guess, votes } = lab.lessons.script;
+    const { guess, votes } = script;
     const total = votes?.reduce((sum, count) => sum + count, 0) || 1;
     const buttons = choices.map((text, i) =>
       h(
@@ -76,7 +77,7 @@ export function mountStage(lab) {
   function verdict(question) {
     if (question?.correct == null) return null;
     const { choices, correct } = question;
-    const { guess, votes } = lab.lessons.script;
+    const { guess, votes } = script;
     const missed = guess !== null && guess !== correct;
     const notes = [
       missed && `You said ${LETTERS[guess]}.`,
@@ -97,25 +98,26 @@ export function mountStage(lab) {
     }
     if (phase !== "reveal")
       return [h("p", {}, withCode(setting)), question && choiceButtons(question)];
-    const text = lab.lessons.script.answered ? withCode(explanation) : "Working out the numbers…";
+    const text = script.answered ? withCode(explanation) : "Working out the numbers…";
     return h("p", {}, verdict(question), text);
   }
 
   /** @param {Lesson} lesson */
   function forwardLabel(lesson) {
-    if (!lab.lessons.script.onScript) return "Back to the lesson";
-    if (lab.lessons.script.phase === "reveal") {
+    if (!script.onScript) return "Back to the lesson";
+    if (script.phase === "reveal") {
       const next = lab.shelf.neighbour(lesson, 1);
       if (!next) return lab.canRun ? "Finish" : "Start again";
       return next.chapter && next.chapter !== lesson.chapter ? "Next chapter" : "Next lesson";
     }
-    if (lab.lessons.script.phase === "play") return "Reveal";
+    if (script.phase === "play") return "Reveal";
     if (lesson.challenge) return lesson.before ? "Show an answer" : "Move on";
     return "Run it";
   }
 
   function draw() {
-    const [now, { lesson, answered }] = [lab.lessons.now(), lab.lessons.script];
+    const now = lab.lessons.now();
+    const { lesson, answered } = script;
     const rows = (now?.phase === "reveal" && now.onScript && answered?.table) || [];
     figures.hidden = !rows.length;
     lab.byId("panels").classList.toggle("with-table", rows.length > 0);
