@@ -6,7 +6,8 @@
 /** What Python sends unasked has this long to arrive. After a reload it has to be asked for. */
 const UNASKED_MS = 400;
 
-function awaited() {
+/** A promise that is settled from outside. */
+function deferred() {
   /** @type {{ promise: Promise<any>, give: (value: any) => void, isGiven: boolean }} */
   const slot = { promise: Promise.resolve(), give() {}, isGiven: false };
   slot.promise = new Promise((resolve) => {
@@ -20,11 +21,11 @@ function awaited() {
 
 /**
  * @param {WidgetModel} model
- * @returns {ReturnType<typeof awaited> & { page: string }}
+ * @returns {ReturnType<typeof deferred> & { page: string }}
  */
 function sharedFiles(model) {
   const key = Symbol.for(`descent-lab ${model.get("_edition")}`);
-  Object(window)[key] ??= Object.assign(awaited(), { page: `${Math.random()}` });
+  Object(window)[key] ??= Object.assign(deferred(), { page: `${Math.random()}` });
   return Object(window)[key];
 }
 
@@ -40,14 +41,14 @@ async function open({ unpacker, bundle }) {
  * on a page that is busy drawing. This hands them to the handler underneath its own.
  * @param {WidgetModel} model
  */
-async function undeafen(model) {
+async function restoreMessages(model) {
   const inner = await model.widget_manager.get_model(model.get("_id"));
   const plain = Object.getPrototypeOf(Object.getPrototypeOf(inner));
   inner.comm?.on_msg(plain._handle_comm_msg.bind(inner));
 }
 
 export default function widget() {
-  const first = awaited();
+  const first = deferred();
   let picture = "";
   return {
     /** @param {{ model: WidgetModel }} context */
@@ -64,7 +65,7 @@ export default function widget() {
       const [files, lifetime] = [sharedFiles(model), new AbortController()];
       const { signal } = lifetime;
       const timer = setTimeout(async () => {
-        if (!picture) await undeafen(model).catch(() => {}); // Other notebooks have no such fault.
+        if (!picture) await restoreMessages(model).catch(() => {}); // Other notebooks have no such fault.
         if (!files.isGiven) model.send({ lacks: "files", page: files.page });
         if (!picture) model.send({ lacks: "picture" });
       }, UNASKED_MS);

@@ -7,9 +7,10 @@ import { ownPython } from "./own-python.js";
 import { mountProgress } from "./progress.js";
 import { pythonLine } from "./python.js";
 import { siteTables } from "./tables.js";
-import { wanted } from "./touch.js";
+import { pythonWanted } from "./touch.js";
 
-const PATIENCE_SECONDS = 3; // The contours may not be on show.
+/** The longest wait for the first paths, since the contours may not be on show. */
+const PATIENCE_SECONDS = 3;
 
 /**
  * @param {import("./pieces.js").Pieces} pieces
@@ -18,9 +19,9 @@ const PATIENCE_SECONDS = 3; // The contours may not be on show.
 export async function mountSite(pieces, files) {
   document.querySelector("link[rel=icon]")?.setAttribute("href", files["icon.svg"]);
   const tables = siteTables(pieces);
-  const python = pythonLine(pieces, wanted(), tables.openPort);
+  const python = pythonLine(pieces, pythonWanted(), tables.openPort);
   const backend = await siteBackend(pieces, python, files["vendor/plotly.min.js"]);
-  const own = ownPython(python.archives, tables.shelf);
+  const own = ownPython(python.archives, tables.store);
   const lab = await mount(document.body, { ...tables.addTo(backend), ownPython: own });
   mountProgress(lab, python);
   firstPaths(lab).then(() => {
@@ -30,7 +31,7 @@ export async function mountSite(pieces, files) {
   return Object.assign(lab, { python });
 }
 
-/** @param {Lab} lab Until then they have the machine to themselves, unless they need Python. */
+/** @param {Lab} lab Settles once they are drawn. Loading Python any sooner would slow them. */
 async function firstPaths(lab) {
   await lab.next("run");
   const drawn = new Promise((resolve) => lab.panels.contours.addLayer(resolve));

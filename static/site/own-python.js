@@ -1,10 +1,10 @@
 /** A student's own Python has a worker to itself, so that ending it leaves the lab running. */
 
 import { ApiError } from "../js/backend/errors.js";
+import { UNSTARTED } from "./python.js";
 
 /** Code that is no longer wanted has this long to end, since a new worker takes seconds to start. */
 const GRACE_MS = 500;
-const UNSTARTED = "Python could not start. This browser may be too old, or short of memory.";
 const CRASHED = "Your code made Python itself stop. It may have used too much memory.";
 
 /** @typedef {{ result?: OwnPath, error?: RefusalBody, failed?: string }} Outcome */
@@ -34,10 +34,10 @@ const aborted = (signal, delay = 0) =>
 
 /**
  * @param {() => Promise<Blob[]>} archives
- * @param {import("./shelf.js").Shelf} shelf
+ * @param {import("./table-store.js").TableStore} tables
  * @returns {OwnPython}
  */
-export function ownPython(archives, shelf) {
+export function ownPython(archives, tables) {
   /** @type {Promise<Worker> | null} */
   let started = null;
   /** @type {Promise<unknown>} Settles when the worker is free. */
@@ -67,7 +67,7 @@ export function ownPython(archives, shelf) {
   /** @type {OwnPython["run"]} */
   async function runNow(request, onPrint, signal) {
     const { id } = Object(request.experiment.data);
-    const [worker, table] = await Promise.all([ready(), id ? shelf.get(id) : undefined]);
+    const [worker, table] = await Promise.all([ready(), id ? tables.get(id) : undefined]);
     signal.throwIfAborted();
     const message = { text: JSON.stringify(request), table };
     /** @type {Outcome} */

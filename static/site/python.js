@@ -6,6 +6,7 @@
 const ARCHIVES = ["runtime", "library"];
 /** Seconds of silence after which a worker has hung: as it starts, at work, and on dropped work. */
 const PATIENCE = { starting: 120, working: 30, dropped: 8 };
+export const UNSTARTED = "Python could not start. This browser may be too old, or short of memory.";
 const CRASHED = "Python stopped twice on this, which may be too much for a browser.";
 
 /**
@@ -25,9 +26,8 @@ export function pythonLine(pieces, allowed, openPort) {
     phase: "unloaded",
     /** How much has been downloaded, from 0 to 1. */
     share: 0,
-    fault: "",
   };
-  /** @type {Map<string, { name?: string, texts: string[], crashes: number }>} */
+  /** @type {Map<string, { texts: string[], crashes: number }>} */
   const unanswered = new Map();
   /** @type {((message: Heard) => void)[]} */
   const listeners = [];
@@ -106,9 +106,7 @@ export function pythonLine(pieces, allowed, openPort) {
     console.warn(`Python stopped: ${cause}`);
     if (worker) worker.onmessage = worker.onerror = null;
     worker?.terminate();
-    if (status.phase === "starting") {
-      return giveUp("Python could not start. This browser may be too old, or short of memory.");
-    }
+    if (status.phase === "starting") return giveUp(UNSTARTED);
     status.phase = "unloaded";
     for (const [id, asked] of [...unanswered]) {
       if (++asked.crashes > 1) deliver({ id, error: { message: CRASHED } });
@@ -119,7 +117,7 @@ export function pythonLine(pieces, allowed, openPort) {
   /** @param {string} fault The next request tries again. */
   function giveUp(fault) {
     const ids = [...unanswered.keys()];
-    report({ phase: "failed", fault });
+    report({ phase: "failed" });
     for (const id of ids) deliver({ id, error: { message: fault } });
   }
 
@@ -128,7 +126,7 @@ export function pythonLine(pieces, allowed, openPort) {
     const { id, name, cancel } = message;
     const text = JSON.stringify(message);
     if (!unanswered.size && !hasDropped) silence = 0;
-    if (name) unanswered.set(id, { name, texts: [], crashes: 0 });
+    if (name) unanswered.set(id, { texts: [], crashes: 0 });
     unanswered.get(id)?.texts.push(text);
     if (cancel) unanswered.delete(id);
     if (status.phase === "ready") {

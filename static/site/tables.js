@@ -1,35 +1,33 @@
 /** A visitor's own tables, which never leave the device. `site/tables.py` is the other end. */
 
-import { tableShelf } from "./shelf.js";
+import { tableStore } from "./table-store.js";
 
 const PASSING = "This browser would not store the table, so it is gone once the page is reloaded.";
 
 /** @param {import("./pieces.js").Pieces} pieces */
 export function siteTables(pieces) {
-  const shelf = tableShelf();
+  const store = tableStore();
   /** @type {Map<string, File>} The files that are being read. */
   const files = new Map();
-  /** @type {Promise<Blob> | null} */
-  let reader = null;
   let opened = 0;
 
   /** The archive of the libraries that only reading a file needs. */
-  function getReader() {
-    reader ??= pieces.get("reader").catch((error) => {
-      reader = null;
+  const getReader = () =>
+    pieces.get("reader").catch((error) => {
       throw new Error(`The reader of tables could not load. ${error.message}`);
     });
-    return reader;
-  }
 
   /** @type {Record<string, (key: string, content: Uint8Array) => Promise<unknown>>} */
   const services = {
-    get: shelf.get,
-    put: shelf.put,
-    delete: shelf.delete,
+    get: store.get,
+    put: store.put,
+    delete: store.delete,
     reader: getReader,
     async file(key) {
-      const content = await files.get(key)?.arrayBuffer().catch(ignore);
+      const content = await files
+        .get(key)
+        ?.arrayBuffer()
+        .catch(() => null);
       if (!content) throw new Error("This file cannot be opened. It may have moved or changed.");
       return new Uint8Array(content);
     },
@@ -60,7 +58,7 @@ export function siteTables(pieces) {
         try {
           await getReader(); // Or else the worker would spin while it waited.
           const table = await call("tables/read", { key, name: file.name, options }, signal);
-          if (!shelf.willLast(table.id)) table.notes.push(PASSING);
+          if (!store.willLast(table.id)) table.notes.push(PASSING);
           return { ...table, token: "none is needed" };
         } finally {
           files.delete(key);
@@ -74,7 +72,5 @@ export function siteTables(pieces) {
     return { ...backend, can, tables, hasTablesOnDevice: true };
   }
 
-  return { shelf, openPort, addTo };
+  return { store, openPort, addTo };
 }
-
-function ignore() {}

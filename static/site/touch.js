@@ -3,7 +3,7 @@
 import { readLink } from "../js/state/link.js";
 
 /** Settles at once, unless this page is an embed. Then it waits to be touched. */
-export async function wanted() {
+export async function pythonWanted() {
   const touched = new Promise((resolve) => {
     // A finger that only scrolls past goes down, but is then cancelled.
     for (const type of ["mousedown", "pointerup", "click", "keydown", "input"])

@@ -1,8 +1,8 @@
 /** The visitor's own tables, packed as `tables/held.py` describes, in the browser's database. */
 
-/** @typedef {ReturnType<typeof tableShelf>} Shelf */
+/** @typedef {ReturnType<typeof tableStore>} TableStore */
 
-export function tableShelf() {
+export function tableStore() {
   /** @type {Map<string, Uint8Array>} Stands in where the database is full or forbidden. */
   const unstored = new Map();
 
