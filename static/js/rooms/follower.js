@@ -202,7 +202,9 @@ export function createFollower(lab) {
   function leave() {
     connection?.close();
     connection = null;
-    setRole({ role: null, connected: false, question: null, lesson: null });
+    // This page may go on to present a room of its own.
+    Object.assign(room, { question: null, lesson: null, answers: {}, unsent: {} });
+    setRole({ role: null, connected: false, exploring: false });
   }
 
   // Whatever was set going while exploring, such as a lesson, may change the scene after the return.

@@ -35,11 +35,11 @@ export function myWaiting({ state: { room } }) {
 }
 
 /**
- * The challenge that the phones can play just now, or null.
+ * The challenge that this follower can play just now, or null.
  * @param {Lab} lab
  */
 export const openChallenge = ({ state: { room } }) =>
-  (!room.question?.revealed && room.question?.challenge) || null;
+  (room.role === "follower" && !room.question?.revealed && room.question?.challenge) || null;
 
 /**
  * Where a point of one plane is drawn on another.
