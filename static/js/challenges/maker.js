@@ -1,5 +1,6 @@
 /** The dialog that makes a challenge of the scene on screen. */
 
+import { reachableUrl } from "../state/reachable.js";
 import { withRules } from "../state/run.js";
 import { checkbox, copyButton } from "../ui/copying.js";
 import { fill, h } from "../ui/dom.js";
@@ -35,6 +36,16 @@ function firstTerms(run) {
   const free = run.rows ? ["learning_rate", "batch_size"] : ["learning_rate"];
   const [optimizer = 0] = withRules(run);
   return { goal: firstGoal(run, optimizer, "percent_above"), budget, free, optimizer };
+}
+
+/**
+ * @param {Lab} lab
+ * @param {Scene} scene
+ */
+async function linkBox(lab, scene) {
+  const { url } = await reachableUrl(lab, await lab.router.linkTo(scene));
+  const link = h("input", { type: "text", readonly: true, "aria-label": "Link", value: url });
+  return [link, copyButton("Copy link", link)];
 }
 
 /**
@@ -132,8 +143,7 @@ export function openMaker(lab, run) {
     const opening = { ...score.experiment, seed: run.experiment.seed };
     const challenge = { ...draft, optimizer: 0, experiment: opening };
     const scene = { experiment: opening, view: { ...view, controls: undefined, challenge } };
-    const value = await lab.router.linkTo(scene);
-    const link = h("input", { type: "text", readonly: true, "aria-label": "Link", value });
+    const link = lab.backend.can("link") && (await linkBox(lab, scene));
     function start() {
       dialog.close();
       lab.lessons.close();
@@ -149,7 +159,6 @@ export function openMaker(lab, run) {
         "div",
         { class: "challenge-link" },
         link,
-        lab.backend.can("address") && copyButton("Copy link", link),
         h("button", { class: "primary", onclick: start }, "Play it"),
       ),
     ];

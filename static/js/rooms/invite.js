@@ -1,6 +1,6 @@
 /** The way in: an address that phones can reach, its QR code, and the room's code in large type. */
 
-import { reachable } from "../share/reachable.js";
+import { reachable } from "../state/reachable.js";
 import { fill, h } from "../ui/dom.js";
 import { spaced } from "./room.js";
 

@@ -1,10 +1,10 @@
 /** The scene's link, and its QR code. */
 
+import { reachableUrl } from "../state/reachable.js";
 import { nameOf } from "../teach/names.js";
 import { checkbox, copyButton } from "../ui/copying.js";
 import { h } from "../ui/dom.js";
 import { openDialog } from "../ui/popups.js";
-import { reachableUrl } from "./reachable.js";
 
 /**
  * @param {Lab} lab
