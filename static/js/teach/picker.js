@@ -65,10 +65,14 @@ export function placeholderPicker(lab, boxes) {
     box.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
+  let requests = 0;
   /** @param {Partial<Lesson>} lesson A fault in its scene is the preview's to report. */
   async function offerFor({ experiment, before }) {
     const asked = { title: "Draft", experiment, before };
-    subjects = await lab.backend.call("lessons/placeholders", asked).catch(() => []);
+    const request = ++requests;
+    const offered = await lab.backend.call("lessons/placeholders", asked).catch(() => []);
+    if (request !== requests) return;
+    subjects = offered;
     list(subject, subjects);
     listQuantities();
     button.disabled = !subjects.length;
