@@ -140,9 +140,9 @@ interface Path {
   label: string;
   trace: Trace;
   budget: Budget;
-  /** Null until the run is done. */
-  /** Why the theory of wandering is not for it, if it is not. */
+  /** Why the theory of wandering does not apply to it, or null if it does. */
   noTheory: string | null;
+  /** Null until the run is done. */
   result: PathResult | null;
 }
 
@@ -172,7 +172,6 @@ type Axes = Filled<import("./backend/api.js").Plane>;
 
 interface Plane extends Axes {
   labels: string[];
-  explained?: number | null;
 }
 
 /** The part of parameter space that is on show. */
@@ -226,7 +225,6 @@ interface Theme {
   danger: string;
   /** The surface, from its lowest point to its highest, and its contour lines. */
   low: string;
-  middle: string;
   high: string;
   contour: string;
   paths: string[];

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { CURVES, curveOf, edgeOf, trailingMeans } from "../../static/js/panels/curves.js";
-import { Recorder } from "../../static/js/panels/recorder.js";
+import { Reruns } from "../../static/js/panels/reruns.js";
 import { CURVE_NAMES } from "../../static/js/state/view.js";
 import { near, randomFrom } from "./support.js";
 
@@ -60,8 +60,8 @@ test("a run that lacks a curve shows the cost", () => {
   ]);
 });
 
-/** A recorder whose server answers when it is told to. */
-function recording() {
+/** Reruns whose server answers when it is told to. */
+function scriptedReruns() {
   const [sent, lines] = [[], []];
   const openRuns = ({ signal }) => {
     lines.push(signal);
@@ -85,47 +85,47 @@ function recording() {
     paths: [{}],
     experiment: { rate, optimizers: [{}] },
   });
-  return { recorder: new Recorder(lab, () => {}), lab, sent, lines, finish, runAt };
+  return { reruns: new Reruns(lab, () => {}), lab, sent, lines, finish, runAt };
 }
 
-test("a recording is asked for once, and stands in only for a run of its own problem", () => {
-  const { recorder, sent, lines, finish, runAt } = recording();
+test("a rerun is asked for once, and stands in only for a run of its own problem", () => {
+  const { reruns, sent, lines, finish, runAt } = scriptedReruns();
   const run = runAt(0.1);
-  recorder.ask(run, []);
-  assert.deepEqual([recorder.answer(run, []), lines], [run, []]);
-  recorder.ask(run, ["rate"]);
+  reruns.ask(run, []);
+  assert.deepEqual([reruns.answer(run, []), lines], [run, []]);
+  reruns.ask(run, ["rate"]);
   finish();
-  recorder.ask(run, ["rate"]);
+  reruns.ask(run, ["rate"]);
   assert.deepEqual([sent.length, lines[0].aborted], [1, true]);
-  assert.deepEqual(recorder.answer(runAt(0.2), ["rate"]).paths[0].trace.rate, [null, 0.1]);
-  assert.equal(recorder.answer(runAt(0.1, "saddle"), ["rate"]), undefined);
-  assert.equal(recorder.answer(run, ["sharpness"]), undefined);
+  assert.deepEqual(reruns.answer(runAt(0.2), ["rate"]).paths[0].trace.rate, [null, 0.1]);
+  assert.equal(reruns.answer(runAt(0.1, "saddle"), ["rate"]), undefined);
+  assert.equal(reruns.answer(run, ["sharpness"]), undefined);
 });
 
-test("under a moving hand each recording finishes, and seconds wait for the run to end", () => {
-  const { recorder, lab, sent, finish, runAt } = recording();
+test("under a moving hand each rerun finishes, and seconds wait for the run to end", () => {
+  const { reruns, lab, sent, finish, runAt } = scriptedReruns();
   lab.state.adjusting = true;
-  for (const rate of [1, 2, 3]) recorder.ask(runAt(rate), ["rate"]);
+  for (const rate of [1, 2, 3]) reruns.ask(runAt(rate), ["rate"]);
   finish();
-  recorder.ask(runAt(4), ["rate"]);
+  reruns.ask(runAt(4), ["rate"]);
   lab.state.adjusting = false;
   const run = runAt(5);
-  recorder.ask(run, ["seconds"]);
+  reruns.ask(run, ["seconds"]);
   assert.deepEqual(
     sent.map(({ experiment }) => experiment.rate),
     [1, 4],
   );
-  recorder.ask(Object.assign(run, { done: true }), ["seconds"]);
+  reruns.ask(Object.assign(run, { done: true }), ["seconds"]);
   assert.equal(sent.length, 3);
 });
 
 test("a refusal of some columns is not held against fewer", () => {
-  const { recorder, sent, runAt } = recording();
+  const { reruns, sent, runAt } = scriptedReruns();
   const run = runAt(1);
-  recorder.ask(run, ["sharpness", "rate"]);
+  reruns.ask(run, ["sharpness", "rate"]);
   sent[0].receive({ type: "error", message: "Too much work." });
-  recorder.ask(run, ["sharpness", "rate"]);
-  assert.deepEqual([sent.length, recorder.error, recorder.busy], [1, "Too much work.", false]);
-  recorder.ask(run, ["rate"]);
-  assert.deepEqual([sent.length, recorder.error], [2, ""]);
+  reruns.ask(run, ["sharpness", "rate"]);
+  assert.deepEqual([sent.length, reruns.error, reruns.busy], [1, "Too much work.", false]);
+  reruns.ask(run, ["rate"]);
+  assert.deepEqual([sent.length, reruns.error], [2, ""]);
 });

@@ -1,6 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { forwardPass, layersOf, likeliest, probabilities } from "../../static/js/draw/layers.js";
+import {
+  forwardPass,
+  layersOf,
+  likeliest,
+  probabilities,
+} from "../../static/js/draw/forward-pass.js";
 import {
   linkAt,
   linkCurve,

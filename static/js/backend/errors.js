@@ -15,7 +15,6 @@ export class ApiError extends Error {
     this.field = body.field ?? null;
     /** @type {number | null} The place of a mistake in a formula. */
     this.position = body.position ?? null;
-    this.choices = body.choices ?? null;
     /** All that the server said, such as the `sheets` of a refused workbook. */
     this.details = body;
   }

@@ -4,8 +4,8 @@ import { ApiError } from "./errors.js";
 import { REPLIERS } from "./replies.js";
 
 const NOT_HELD = "This was not recorded in the file.";
-/** These hold for whatever the page asks about. */
-const FILES_OWN = ["catalog", "surface", "curve", "frame", "sample", "predictions"];
+/** The operations that every recording answers. */
+const BASIC_OPERATIONS = ["catalog", "surface", "curve", "frame", "sample", "predictions"];
 
 /**
  * The same text for the same request, whatever the order of its fields and with none that is empty.
@@ -54,7 +54,7 @@ export function recordedBackend(recordings, { fallback, plotlyUrl = "", more }) 
   const runs = new Map();
   /** @type {Map<string, HeldAnswer>} By name and request. */
   const whole = new Map();
-  const abilities = new Set(FILES_OWN);
+  const abilities = new Set(BASIC_OPERATIONS);
   const added = new WeakSet();
 
   /** @param {Recording} recording */

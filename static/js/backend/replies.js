@@ -99,8 +99,8 @@ function steps([held], { first, count: most }) {
   const all = held.steps;
   const found = all.filter(({ step }) => step >= first && step < first + most);
   if (found[0]?.step === first) return { ...held, steps: found };
-  const run = all.filter(({ step }, k) => step === k + 1).length;
-  return `This file explains the first ${count(run)} steps${run < all.length ? " and the last" : ""}.`;
+  const unbroken = all.filter(({ step }, k) => step === k + 1).length;
+  return `This file explains the first ${count(unbroken)} steps${unbroken < all.length ? " and the last" : ""}.`;
 }
 
 /** @type {Replier} A map of other settings than those that the view chose was not made. */

@@ -1,5 +1,12 @@
 /** Between parameter space and the plane on which it is drawn. */
 
+/** @type {(a: number[], b: number[]) => number} */
+export function dotProduct(a, b) {
+  let sum = 0;
+  for (let j = 0; j < a.length; j++) sum += a[j] * b[j];
+  return sum;
+}
+
 /**
  * Where θ is drawn.
  * @param {Axes} plane
@@ -33,17 +40,16 @@ export function slide(plane, theta, to) {
  * @param {number} close
  */
 export function isNearly(plane, other, close) {
-  /** @type {(a: number[], b: number[]) => number} */
-  const dot = (a, b) => a.reduce((sum, value, i) => sum + value * b[i], 0);
   const foot = slide(plane, plane.origin, project(plane, other.origin));
   const gap = foot.map((value, i) => value - other.origin[i]);
   const isTurned =
-    dot(plane.u, other.u) < 0.99 * dot(plane.u, plane.u) ||
-    dot(plane.v, other.v) < 0.99 * dot(plane.v, plane.v);
-  return !isTurned && dot(gap, gap) <= close ** 2;
+    dotProduct(plane.u, other.u) < 0.99 * dotProduct(plane.u, plane.u) ||
+    dotProduct(plane.v, other.v) < 0.99 * dotProduct(plane.v, plane.v);
+  return !isTurned && dotProduct(gap, gap) <= close ** 2;
 }
 
 /**
+ * A range of this length, about the same middle.
  * @param {Pair} range
  * @param {number} length
  * @returns {Pair}

@@ -25,7 +25,7 @@ export function openingEye([a, b], steep) {
  * @param {Vector} eye
  * @returns {Vector}
  */
-export function tidyEye(eye) {
+function tidyEye(eye) {
   const [angle, away] = [Math.atan2(eye.y, eye.x), Math.hypot(eye.x, eye.y)];
   const around = [Math.cos(angle), Math.sin(angle)].map((part) => part * Math.max(away, 0.03));
   const [x, y, z] = [...around, eye.z].map((value) => Number(value.toFixed(3)));

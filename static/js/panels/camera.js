@@ -1,6 +1,7 @@
 /** The 3D camera. Its eye is the view's, and a drag, the wheel, a pinch and the keys change that. */
 
 import { orbit } from "../draw/viewpoint.js";
+import { same } from "../state/problem.js";
 import { addWayBack, dragOrClick, onKeys, onZoom } from "./gestures.js";
 import { cameraMapping, moveCamera, onSceneRender } from "./plotly.js";
 
@@ -39,7 +40,7 @@ export function mountCamera(lab, panel, openingEye, onClick) {
   /** The figure's layout keeps the eye too, for exports. */
   function aim() {
     const camera = panel.figure?.layout.scene?.camera;
-    if (!camera || JSON.stringify(camera.eye) === JSON.stringify(eye())) return;
+    if (!camera || same(camera.eye, eye())) return;
     camera.eye = eye();
     moveCamera(panel.plot, camera);
   }

@@ -2,13 +2,22 @@
 
 import { spaced } from "../draw/axes.js";
 import { channels, faded } from "../draw/canvas.js";
+import { likeliest } from "../draw/forward-pass.js";
 import { label, polyline } from "../draw/ink.js";
 import { isoline } from "../draw/isoline.js";
-import { likeliest } from "../draw/layers.js";
 import { colorOfClass, glyphOf } from "../draw/marks.js";
 import { h } from "../ui/dom.js";
 import { percent, plotText, shortened } from "../util/format.js";
-import { CURVE_POINTS, featureAxis, planeOf, REGION_SIDE, stretch } from "./fits.js";
+import {
+  CURVE_POINTS,
+  drawLine,
+  FIT_WIDTH,
+  featureAxis,
+  lineTrace,
+  planeOf,
+  REGION_SIDE,
+  shadePlane,
+} from "./fits.js";
 
 /** @typedef {import("./fits.js").Fit} Fit Its values are each class's probabilities in turn. */
 
@@ -51,11 +60,12 @@ function curves({ features }, sample, classes) {
     inputs: along.map((value) => [value]),
     rowOf,
     shade(pen, values) {
-      for (const [c, name] of values ? classes.entries() : []) {
-        const own = values?.slice(c * along.length, (c + 1) * along.length) ?? [];
+      if (!values) return;
+      for (const [c, name] of classes.entries()) {
+        const own = values.slice(c * along.length, (c + 1) * along.length);
         const color = colorOfClass(pen.theme, c);
         const pixels = own.map((p, k) => pen.toPixel(along[k], p));
-        polyline(pen, pixels, color, 2.2);
+        polyline(pen, pixels, color, FIT_WIDTH);
         const [px, py] = pixels[own.indexOf(Math.max(...own))] ?? [];
         if (py) label(pen, [px, py + pen.theme.font], shortened(name, 12), color);
       }
@@ -85,7 +95,7 @@ function regions(lab, plane, sample, classes) {
     shade(pen, values) {
       if (!values) return;
       const tints = classes.map((_, c) => channels(colorOfClass(pen.theme, c)));
-      stretch(pen, tile, (k) => {
+      shadePlane(pen, tile, (k) => {
         const best = likeliest(values, n, k);
         const lead = values[best * n + k] - values[likeliest(values, n, k, best) * n + k];
         return [tints[best], 65 * lead];
@@ -97,15 +107,8 @@ function regions(lab, plane, sample, classes) {
         if (place) label(pen, pen.toPixel(...place), shortened(classes[c], 12), color);
       }
     },
-    draw(pen, values, color) {
-      const pixels = borders(plane.inputs, values).map((point) => pen.toPixel(...point));
-      polyline(pen, pixels, color, 2.2);
-    },
-    trace(values, color) {
-      const points = borders(plane.inputs, values);
-      const [x, y] = [0, 1].map((axis) => points.map((point) => point[axis]));
-      return { x, y, mode: "lines", line: { color, width: 2.2 * lab.theme.scale } };
-    },
+    draw: (pen, values, color) => drawLine(pen, borders(plane.inputs, values), color),
+    trace: (values, color) => lineTrace(lab, borders(plane.inputs, values), color),
   };
 }
 

@@ -8,7 +8,7 @@ import { CURVES, curveOf } from "./curves.js";
 /** Powers of ten on the log axis. Batch descent would go on down to rounding error. */
 const DECADES = 8;
 
-export const UNITS = {
+const UNITS = {
   steps: "step",
   examples: "examples read",
   passes: "passes",

@@ -3,6 +3,7 @@
 import { flatFigure } from "../draw/axes.js";
 import { lastUpTo } from "../state/run.js";
 import { h, setText } from "../ui/dom.js";
+import { refreshLive } from "../ui/fields.js";
 import { attachPopover } from "../ui/popups.js";
 import { count, counted, number } from "../util/format.js";
 import { showsExcess, timeAxis, timesOf, unitAcross, valueAxis } from "./cost-axes.js";
@@ -12,7 +13,7 @@ import { CURVES, curveOf } from "./curves.js";
 import { createLearningCurve } from "./learning-curve.js";
 import { Lines } from "./lines.js";
 import { PATHS_ORDER, Panel } from "./panel.js";
-import { Recorder } from "./recorder.js";
+import { Reruns } from "./reruns.js";
 
 /** @param {Run} run */
 function costSummary({ paths, optimum, problem }) {
@@ -64,7 +65,7 @@ export function createCost(lab) {
     cost.repaint();
     cost.refresh();
   }
-  const recorder = new Recorder(lab, redraw);
+  const reruns = new Reruns(lab, redraw);
   const learning = createLearningCurve(lab, redraw);
 
   /**
@@ -80,7 +81,7 @@ export function createCost(lab) {
 
   /** @param {Run} original */
   function makePlot(original) {
-    const run = recorder.answer(original, shown.record);
+    const run = reruns.answer(original, shown.record);
     const { series, guides } = CURVES[shown.curve];
     const plot = { ...shown, run, points, guides: (run && guides?.(run, shown.view)) || [] };
     const known =
@@ -93,7 +94,7 @@ export function createCost(lab) {
 
   /** @param {Run} run */
   function plotOf(run) {
-    const source = recorder.answer(run, shown.record);
+    const source = reruns.answer(run, shown.record);
     const inputs = [source, source?.revision, shown];
     if (!made || inputs.some((input, i) => input !== made?.inputs[i]))
       made = { inputs, plot: makePlot(run) };
@@ -125,7 +126,7 @@ export function createCost(lab) {
     if (!run) return [];
     return series.map(({ path: i, values, label, name, faint }) => {
       const path = run.paths[i];
-      // Where the run on screen was stopped, its recording may have got further.
+      // Where the run on screen was stopped, its rerun may have got further.
       const last = original.stopped ? (original.paths[i].trace.step.at(-1) ?? 0) : Infinity;
       const corners = points(path, values.slice(0, lastUpTo(path.trace.step, last) + 1));
       const isCost = shown.curve === "cost" || shown.curve === "held_out";
@@ -148,10 +149,10 @@ export function createCost(lab) {
     const [curve, unit] = [curveOf(run, view), unitAcross(lab)];
     const record = CURVES[curve].record?.(run) ?? [];
     if (unit === "seconds" && curve !== "learning") record.push("seconds");
-    recorder.ask(run, record);
+    reruns.ask(run, record);
     learning.ask(curve === "learning" ? run : undefined);
-    const source = recorder.answer(run, record);
-    const lacking = curve === "learning" ? learning.lacking(run) : !source && recorder.error;
+    const source = reruns.answer(run, record);
+    const lacking = curve === "learning" ? learning.lacking(run) : !source && reruns.error;
     setText(waiting, lacking || (source ? "" : "Working it out…"));
 
     const excess = showsExcess(lab, run);
@@ -172,11 +173,10 @@ export function createCost(lab) {
     const onShown = () => {
       shown = { curve, unit, view, record, excess, minimum, origin: x.range[0], logs };
       cost.setHeading(excess ? "Cost above the minimum" : CURVES[curve].title, hint);
-      for (const field of cost.tools.querySelectorAll("[data-live]"))
-        field.dispatchEvent(new Event("refresh"));
+      refreshLive(cost.tools);
     };
-    const recording = record.length && [record, source?.serial, source?.done];
-    const stamp = [flat.stamp, curve, recording, view.curve_parameter, minimum, hint];
+    const rerun = record.length && [record, source?.serial, source?.done];
+    const stamp = [flat.stamp, curve, rerun, view.curve_parameter, minimum, hint];
     return { ...flat, stamp, key: run.key, onShown };
   }
 
@@ -256,7 +256,7 @@ export function createCost(lab) {
     /** Settles once the curve of a finished run has come from the server, and is on show. */
     async arrived() {
       await cost.refresh();
-      while (cost.width && state.run?.done && (recorder.busy || learning.isBusy()))
+      while (cost.width && state.run?.done && (reruns.busy || learning.isBusy()))
         await lab.next("framed");
       await cost.refresh();
     },

@@ -11,7 +11,7 @@ import { pointsOf, scattered } from "../draw/labels.js";
 import { minimaOf, ranAway } from "../state/run.js";
 import { clamp, number, within } from "../util/format.js";
 import { rememberLast } from "../util/pacing.js";
-import { keepingUp } from "./grid.js";
+import { staleWhileZooming } from "./grid.js";
 import { axisTitle, parameterSymbol, thetaText } from "./landscape.js";
 import { limited } from "./limits.js";
 
@@ -34,7 +34,7 @@ export function curveFace(lab, panel) {
   let shown;
 
   const remembered = rememberLast();
-  const fetchCurve = keepingUp(lab, async (_, run, { x }, size) => {
+  const fetchCurve = staleWhileZooming(lab, async (_, run, { x }, size) => {
     const fetchAnew = async () => {
       const theta = spaced(x, size);
       const answer = await lab.backend.call("curve", { experiment: run.experiment, theta });

@@ -67,7 +67,7 @@ export function trailingMeans(means, read, size) {
  * @param {Run} run
  * @param {View} view
  */
-export function parametersOf({ problem: { parameters }, paths }, { curve_parameter = -1 }) {
+function parametersOf({ problem: { parameters }, paths }, { curve_parameter = -1 }) {
   if (curve_parameter in parameters) return [curve_parameter];
   const { theta } = paths[0].trace;
   const moved = parameters.map((_, j) => Math.abs(Number(theta.at(-1)?.[j]) - theta[0]?.[j]) || 0);

@@ -9,6 +9,7 @@ import { plotText } from "../util/format.js";
 
 export const CURVE_POINTS = 160;
 export const REGION_SIDE = 44;
+export const FIT_WIDTH = 2.2;
 
 /**
  * @typedef {import("../draw/axes.js").Axis} Axis
@@ -83,6 +84,24 @@ function outcomeAxis({ classes, y_name, isHinge }, sample) {
 }
 
 /**
+ * @param {Pen} pen
+ * @param {Pair[]} points In the plot's units.
+ * @param {string} color
+ */
+export function drawLine(pen, points, color, width = FIT_WIDTH) {
+  const pixels = points.map((point) => pen.toPixel(...point));
+  polyline(pen, pixels, color, width);
+}
+
+/** @type {(lab: Lab, points: Pair[], color: string) => NumberTrace} The same line, for Plotly. */
+export const lineTrace = (lab, points, color) => ({
+  x: points.map(([x]) => x),
+  y: points.map(([, y]) => y),
+  mode: "lines",
+  line: { color, width: FIT_WIDTH * lab.theme.scale },
+});
+
+/**
  * One feature: each θ is a curve through the data.
  * @param {Lab} lab
  * @param {Fitted} problem
@@ -103,14 +122,14 @@ function curve(lab, problem, sample, held) {
     inputs: along.map((value) => [value]),
     draw(pen, values, color) {
       const pixels = values.map((value, k) => pen.toPixel(along[k], value ?? Number.NaN));
-      polyline(pen, pixels, color, 2.2);
+      polyline(pen, pixels, color, FIT_WIDTH);
     },
-    trace: (y, color) => ({
-      x: along,
-      y,
-      mode: "lines",
-      line: { color, width: 2.2 * lab.theme.scale },
-    }),
+    trace: (values, color) =>
+      lineTrace(
+        lab,
+        along.map((x, k) => [x, values[k]]),
+        color,
+      ),
   };
 }
 
@@ -133,15 +152,6 @@ function regions(lab, problem, sample, held) {
     return isoline(plane.inputs, odds, REGION_SIDE);
   }
 
-  /** @type {(pen: Pen, points: Pair[], color: string, width: number) => void} */
-  const line = (pen, points, color, width) =>
-    polyline(
-      pen,
-      points.map((point) => pen.toPixel(...point)),
-      color,
-      width,
-    );
-
   return {
     kind: "regions",
     title: "Data and boundary",
@@ -151,19 +161,15 @@ function regions(lab, problem, sample, held) {
     shade(pen, values, color) {
       if (!values) return;
       const tints = lab.theme.classes.map(channels);
-      stretch(pen, tile, (k) => [
+      shadePlane(pen, tile, (k) => [
         tints[Number(values[k] > 0.5)],
         130 * Math.min(Math.abs(values[k] - 0.5), 0.5),
       ]);
       for (const margin of isHinge ? [0, 1] : [])
-        line(pen, isoline(plane.inputs, values, REGION_SIDE, margin), color, 0.8);
+        drawLine(pen, isoline(plane.inputs, values, REGION_SIDE, margin), color, 0.8);
     },
-    draw: (pen, values, color) => line(pen, boundary(values), color, 2.2),
-    trace(values, color) {
-      const points = boundary(values);
-      const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
-      return { x: xs, y: ys, mode: "lines", line: { color, width: 2.2 * lab.theme.scale } };
-    },
+    draw: (pen, values, color) => drawLine(pen, boundary(values), color),
+    trace: (values, color) => lineTrace(lab, boundary(values), color),
   };
 }
 
@@ -191,7 +197,7 @@ export function planeOf({ features }, sample, held, side = REGION_SIDE) {
  * @param {HTMLCanvasElement} tile
  * @param {(k: number) => [number[], number]} paint A point's red, green and blue, and its opacity.
  */
-export function stretch({ ctx, box }, tile, paint) {
+export function shadePlane({ ctx, box }, tile, paint) {
   const image = new ImageData(REGION_SIDE, REGION_SIDE);
   for (let k = 0; k < REGION_SIDE ** 2; k++) {
     const row = REGION_SIDE - 1 - Math.floor(k / REGION_SIDE);

@@ -1,5 +1,6 @@
 /** Drags, wheels and pinches on a figure, none of which may get in the way of scrolling the page. */
 
+import { between } from "../draw/ink.js";
 import { h } from "../ui/dom.js";
 import { arrowWay } from "../ui/keys.js";
 import { clamp } from "../util/format.js";
@@ -81,12 +82,6 @@ export function onZoom(lab, panel, zoom) {
   const settle = debounce(0.3, lab.settle);
   const isFree = () => panel.mapping && !lab.state.inCrowd;
 
-  /** @type {(x: number, y: number) => Pair} */
-  const local = (x, y) => {
-    const { left, top } = body.getBoundingClientRect();
-    return [x - left, y - top];
-  };
-
   /** @param {WheelEvent} event */
   function wheel(event) {
     if (!isFree() || !event.deltaY) return;
@@ -95,7 +90,7 @@ export function onZoom(lab, panel, zoom) {
     event.preventDefault();
     // A pinch comes as many small turns, and a mouse's wheel as a few large ones.
     const turn = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 0.01 : 0.002);
-    zoom(Math.exp(-clamp(turn, -0.3, 0.3)), local(event.clientX, event.clientY), [0, 0]);
+    zoom(Math.exp(-clamp(turn, -0.3, 0.3)), panel.pixelAt(event), [0, 0]);
     settle();
   }
   body.addEventListener("wheel", wheel, { passive: false });
@@ -113,7 +108,7 @@ export function onZoom(lab, panel, zoom) {
     fingers = undefined;
     if (free.length !== 2 || !isFree()) return before && lab.settle();
     if (event.cancelable) event.preventDefault();
-    const middle = local((a.clientX + b.clientX) / 2, (a.clientY + b.clientY) / 2);
+    const middle = between(panel.pixelAt(a), panel.pixelAt(b), 0.5);
     fingers = { middle, spread: Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) || 1 };
     if (!before) return;
     const [x, y] = before.middle;

@@ -1,4 +1,4 @@
-/** The cost over the landscape. */
+/** Fetches the grid of costs over a landscape, for the contours and the surface. */
 
 import { extent } from "../draw/axes.js";
 import { latestWins, rememberLast } from "../util/pacing.js";
@@ -22,7 +22,7 @@ const FIRST_SLICED = 21;
  * @param {(panel: Panel, run: Run, landscape: Landscape, size: number) => Promise<T>} fetchFor
  * @returns {typeof fetchFor}
  */
-export function keepingUp(lab, fetchFor) {
+export function staleWhileZooming(lab, fetchFor) {
   /** @type {{ of: string, value: T } | undefined} */
   let last;
   let fetchWanted = async () => {};
@@ -102,7 +102,7 @@ export function gridFetcher(lab) {
     return best.grid;
   }
 
-  return keepingUp(lab, gridFor);
+  return staleWhileZooming(lab, gridFor);
 }
 
 /**

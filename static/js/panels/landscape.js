@@ -2,6 +2,7 @@
 
 import { extent } from "../draw/axes.js";
 import { isNearly, project, slide } from "../draw/plane.js";
+import { same } from "../state/problem.js";
 import { ranAway, startOf } from "../state/run.js";
 import { number, subscript, vector } from "../util/format.js";
 import { latestWins, rememberLast } from "../util/pacing.js";
@@ -119,7 +120,7 @@ function stillFits({ plane, x, y }, fresh) {
  * @param {Landscape} landscape
  */
 function publish(lab, landscape) {
-  if (JSON.stringify(landscape) === JSON.stringify(lab.state.landscape)) return;
+  if (same(landscape, lab.state.landscape)) return;
   lab.state.landscape = landscape;
   lab.emit("landscape");
 }
@@ -140,8 +141,7 @@ export function followLandscape(lab) {
     const frame = /** @type {RunFrame} */ (await rememberFrame(inputs, () => frameOf(lab, run)));
     if (run !== state.run) return;
     // A room's guesses are places on the plane, so all of its screens need the very same one.
-    const mayStay =
-      !state.room.role || JSON.stringify(before?.plane) === JSON.stringify(frame.plane);
+    const mayStay = !state.room.role || same(before?.plane, frame.plane);
     if (mayStay && before?.key === run.key && stillFits(before, frame)) return;
     const { plane, slice, x, y, to_scale } = frame;
     publish(lab, { key: run.key, plane, slice, x, y, toScale: to_scale });

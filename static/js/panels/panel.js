@@ -123,6 +123,16 @@ export class Panel {
     this.hint.title = hint;
   }
 
+  /**
+   * Where a pointer is, in the panel's own pixels.
+   * @param {{ clientX: number, clientY: number }} pointer
+   * @returns {Pair}
+   */
+  pixelAt({ clientX, clientY }) {
+    const { left, top } = this.body.getBoundingClientRect();
+    return [clientX - left, clientY - top];
+  }
+
   /** Gives up the backdrop, and any WebGL context with it, until `wake()`. */
   sleep() {
     this.#isAsleep = true;

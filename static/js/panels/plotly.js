@@ -91,7 +91,7 @@ export function cameraMapping(plot, width, height) {
     [0, 0, 0, 1],
   ].map((column) => transform(projection, transform(view, transform(model, column))));
   return {
-    eye: vanishingPoint([a, b, c], d),
+    eye: cameraPosition([a, b, c], d),
     box: { left: 0, top: 0, right: width, bottom: height },
     toPixel(x, y, z = 0) {
       const depth = a[3] * x + b[3] * y + c[3] * z + d[3];
@@ -105,11 +105,11 @@ export function cameraMapping(plot, width, height) {
 }
 
 /**
- * The one point that has no place in the picture, which is the camera's own (Cramer's rule).
+ * The camera is at the one point whose clip coordinates x, y and w are all 0 (Cramer's rule).
  * @param {number[][]} columns What x, y and z each add to a point's clip coordinates.
  * @param {number[]} constant
  */
-function vanishingPoint(columns, constant) {
+function cameraPosition(columns, constant) {
   const determinant = (/** @type {number[][]} */ [a, b, c]) =>
     a[0] * (b[1] * c[3] - b[3] * c[1]) -
     a[1] * (b[0] * c[3] - b[3] * c[0]) +

@@ -17,18 +17,17 @@ const MOVE = /** @type {"pointermove"} */ (
 );
 
 /**
- * Returns `addPointer(handler)`, which returns a function that removes it. The latest is asked first.
- * @param {{ body: HTMLElement, mapping: Mapping | null }} panel
+ * Returns `addPointer(handler)`. The handler that was added last is asked first.
+ * @param {import("./panel.js").Panel} panel
  */
 export function routePointer(panel) {
   /** @type {PointerHandler[]} */
-  let handlers = [];
+  const handlers = [];
 
   /** @param {PointerEvent} event */
   function locate(event) {
     const { box, toData } = /** @type {Mapping} */ (panel.mapping);
-    const { left, top } = panel.body.getBoundingClientRect();
-    const [across, down] = [event.clientX - left, event.clientY - top];
+    const [across, down] = panel.pixelAt(event);
     const [px, py] = [clamp(across, box.left, box.right), clamp(down, box.top, box.bottom)];
     const [x, y] = toData?.(px, py) ?? [Number.NaN, Number.NaN];
     return { x, y, px, py, event, inside: px === across && py === down };
@@ -61,10 +60,5 @@ export function routePointer(panel) {
   }
 
   panel.body.addEventListener("pointerdown", press, { capture: true });
-  return (/** @type {PointerHandler} */ handler) => {
-    handlers.push(handler);
-    return () => {
-      handlers = handlers.filter((other) => other !== handler);
-    };
-  };
+  return (/** @type {PointerHandler} */ handler) => void handlers.push(handler);
 }

@@ -1,7 +1,8 @@
 /** What the model predicts at a set of points, for each path's θ at the playhead. */
 
+import { forwardPass, layersOf, probabilities } from "../draw/forward-pass.js";
 import { between } from "../draw/ink.js";
-import { forwardPass, layersOf, probabilities } from "../draw/layers.js";
+import { dotProduct } from "../draw/plane.js";
 import { latestWins, sleep } from "../util/pacing.js";
 
 /** The least time between two requests during playback, in seconds. */
@@ -43,7 +44,7 @@ export async function predictor(lab, run, x, onArrival) {
   // A linear or logistic model is a weighted sum of its basis, which is quick to draw on each frame.
   const squash = squashing(run);
   const predict = (/** @type {number[]} */ theta) =>
-    theta && basis.map((row) => squash(dot(row, theta)));
+    theta && basis.map((row) => squash(dotProduct(row, theta)));
   return {
     basis,
     at: predict,
@@ -83,7 +84,7 @@ const squashing = (run) =>
  * @param {(given: T) => void} job
  * @returns {(given: T, urgent: boolean) => void}
  */
-export function keepingUp(lab, later, job) {
+export function skippingFrames(lab, later, job) {
   let framesToSkip = 0;
   return (given, urgent) => {
     if (!urgent && lab.player.isPlaying() && framesToSkip-- > 0) return later();
@@ -111,7 +112,7 @@ function ofLayers(lab, run, inputs, later) {
   }
   /** @type {{ theta?: number[], values?: number[] }[]} */
   let known = [];
-  const update = keepingUp(lab, later, (/** @type {Run} */ { paths }) => {
+  const update = skippingFrames(lab, later, (/** @type {Run} */ { paths }) => {
     known = paths.map((path, i) => {
       const theta = thetaOf(lab, path);
       return known[i] && known[i].theta === theta
@@ -126,16 +127,6 @@ function ofLayers(lab, run, inputs, later) {
       return known.map(({ values }) => values);
     },
   };
-}
-
-/**
- * @param {number[]} a
- * @param {number[]} b
- */
-function dot(a, b) {
-  let sum = 0;
-  for (let j = 0; j < a.length; j++) sum += a[j] * b[j];
-  return sum;
 }
 
 /**

@@ -26,10 +26,9 @@ export function mountReadout(lab, panel, lines) {
   let written;
 
   /** @param {PointerEvent} event */
-  function pickAt({ clientX, clientY, pointerType }) {
-    const { left, top } = panel.body.getBoundingClientRect();
-    const reach = (pointerType === "mouse" ? 7 : 16) * lab.theme.scale;
-    return panel.sight && lines.pick([clientX - left, clientY - top], reach);
+  function pickAt(event) {
+    const reach = (event.pointerType === "mouse" ? 7 : 16) * lab.theme.scale;
+    return panel.sight && lines.pick(panel.pixelAt(event), reach);
   }
 
   /** @param {Pick | undefined} pick */

@@ -56,17 +56,29 @@ export const putStart =
   };
 
 /**
+ * The paths that a start would move, in words.
+ * @param {Run} run
+ * @param {import("../state/run.js").Start} start
+ * @param {number} count Of the starts that can be moved.
+ */
+function whose({ paths }, start, count) {
+  if (count === 1 && !paths.some(({ budget }) => budget.given)) return "the paths";
+  const own = start.paths.map((i) => paths[i]).filter(({ budget }) => !budget.given);
+  return own.map(({ label }) => label).join(" and ");
+}
+
+/**
  * Gives a panel an unseen grip over each start's ring, for a finger, a mouse or the arrow keys.
  * @param {Lab} lab
  * @param {import("./panel.js").Panel} panel
  * @param {object} picture
  * @param {(sight: Sight) => Landmark[]} picture.landmarks
  * @param {() => Landscape} picture.landscape
- * @param {(point: Pair, moved: Pair) => Pair} picture.shifted The place in the plane that is drawn
- *   so many pixels from a point of it.
- * @param {boolean} [picture.pointerOnly] Where another panel has the grips for the keys.
+ * @param {(point: Pair, moved: Pair) => Pair} [picture.shifted] The place in the plane that is
+ *   drawn so many pixels from a point of it. Without this, the grips take no keys.
  */
-export function mountGrips(lab, panel, { landmarks, landscape, shifted, pointerOnly }) {
+export function mountGrips(lab, panel, { landmarks, landscape, shifted }) {
+  const pointerOnly = !shifted;
   /** @type {HTMLElement[]} In the order of the starts. */
   const grips = [];
 
@@ -93,7 +105,7 @@ export function mountGrips(lab, panel, { landmarks, landscape, shifted, pointerO
   /** @param {KeyboardEvent} event */
   function nudge(event) {
     const [way, start] = [arrowWay(event), startAt(event.target)];
-    if (!way || !start || !panel.mapping) return;
+    if (!way || !start || !shifted || !panel.mapping) return;
     event.preventDefault();
     // Along a curve there is only one way to go, so up and down are right and left.
     const [right, down] = start.theta.length > 1 ? way : [way[0] - way[1], 0];
@@ -121,13 +133,9 @@ export function mountGrips(lab, panel, { landmarks, landscape, shifted, pointerO
       grip.hidden = !start || Boolean(isAway && !lab.state.adjusting && !inside(at, pen.box));
       if (!start) continue;
       grip.style.translate = `${at[0]}px ${at[1]}px`;
-      const names = start.paths
-        .filter((i) => !pen.run.paths[i].budget.given)
-        .map((i) => pen.run.paths[i].label)
-        .join(" and ");
-      const text = `Start of ${count > 1 || pen.run.paths.some(({ budget }) => budget.given) ? names : "the paths"}. Move it with the arrow keys.`;
-      if (!pointerOnly && grip.getAttribute("aria-label") !== text)
-        grip.setAttribute("aria-label", text);
+      if (pointerOnly) continue;
+      const text = `Start of ${whose(pen.run, start, count)}. Move it with the arrow keys.`;
+      if (grip.ariaLabel !== text) grip.ariaLabel = text;
     }
   }, PATHS_ORDER);
 
@@ -173,12 +181,7 @@ export function mountSurfaceStarts(lab, panel, landmarks, heightOver, landscape)
     return point;
   }
 
-  const { moveStart, startAt } = mountGrips(lab, panel, {
-    landmarks,
-    landscape,
-    shifted: (point) => point,
-    pointerOnly: true,
-  });
+  const { moveStart, startAt } = mountGrips(lab, panel, { landmarks, landscape });
   const handler = dragOrClick(lab, {
     drag({ event }) {
       const start = startAt(event.target);

@@ -4,6 +4,7 @@
  */
 
 import { debounce } from "../util/pacing.js";
+import { same } from "./problem.js";
 
 /**
  * @typedef {{ scene: Scene, extras: Record<string, unknown> }} Entry
@@ -46,18 +47,11 @@ export function listTrail() {
 }
 
 /**
- * @param {unknown} a
- * @param {unknown} b
- */
-const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
-
-/**
  * @param {Lab} lab
  * @param {Trail} trail
  */
 export function createHistory(lab, trail) {
-  const { player } = lab;
-  const { state } = lab;
+  const { player, state } = lab;
   /** @type {Map<string, Extra>} */
   const extras = new Map();
   /** @type {Entry | undefined} What was on screen at the last rest. */

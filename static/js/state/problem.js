@@ -35,7 +35,7 @@ function drop(draft, ...fields) {
   for (const field of fields) delete draft[field];
 }
 
-/** @param {Data} data Its size, for another shape. That of a race stays behind. */
+/** @param {Data} data The rows to keep when its shape changes, unless they are too many to slide. */
 export const keptRows = ({ rows }) => (rows <= SLIDER_ROWS ? rows : undefined);
 
 /** @type {(a: unknown, b: unknown) => boolean} */
@@ -114,8 +114,8 @@ export async function changeProblem(lab, changes, options) {
   return outcome;
 }
 
-/** @param {Experiment} [experiment] A given path means nothing on another problem. */
-const ours = ({ optimizers = [] } = {}) => optimizers.filter((each) => !isGiven(each));
+/** @param {Experiment} [experiment] Leaves out given paths, which mean nothing on another problem. */
+const ruleOptimizers = ({ optimizers = [] } = {}) => optimizers.filter((each) => !isGiven(each));
 
 /**
  * Changes a model in a way that alters its parameters, so the start and the rates are reset.
@@ -140,11 +140,11 @@ const isHuge = ({ data }) =>
  */
 function optimizersAfter(source, model) {
   const [usual, fresh] = [usualOptimizers(source?.model), usualOptimizers(model)];
-  const had = names(ours(source));
-  if (!ours(source).length) return fresh;
+  const had = names(ruleOptimizers(source));
+  if (!ruleOptimizers(source).length) return fresh;
   if (CURVES.some(({ experiment }) => names(experiment.optimizers) === had)) return fresh;
   if (had === names(usual) && names(usual) !== names(fresh)) return fresh;
-  return structuredClone(ours(source)).map(
+  return structuredClone(ruleOptimizers(source)).map(
     ({ learning_rate, rate_changes, start, ...rest }) => rest,
   );
 }
@@ -157,7 +157,7 @@ function optimizersAfter(source, model) {
  */
 function recallRates(lab, draft) {
   const rules = (/** @type {Experiment} */ experiment) =>
-    ours(experiment).map(({ label, rule }) => [label, rule?.kind]);
+    ruleOptimizers(experiment).map(({ label, rule }) => [label, rule?.kind]);
   const earlier = lab.state.left.findLast(
     ({ asked, filled }) =>
       same(rules(asked), rules(draft)) &&
@@ -168,9 +168,9 @@ function recallRates(lab, draft) {
   const { start, optimizers = [] } = structuredClone(earlier.asked);
   const { standardize, centre_before_powers } = earlier.filled;
   Object.assign(draft, { start, standardize }, centre_before_powers && { centre_before_powers });
-  for (const [i, earlier] of optimizers.entries()) {
-    const { learning_rate, rate_changes, start } = earlier;
-    if (isGiven(earlier)) draft.optimizers.splice(i, 0, earlier);
+  for (const [i, optimizer] of optimizers.entries()) {
+    const { learning_rate, rate_changes, start } = optimizer;
+    if (isGiven(optimizer)) draft.optimizers.splice(i, 0, optimizer);
     else Object.assign(draft.optimizers[i], { learning_rate, rate_changes, start });
   }
 }

@@ -3,7 +3,7 @@
 import { latestWins, sleep } from "../util/pacing.js";
 import { listTrail } from "./history.js";
 import { readLink, writeLink } from "./link.js";
-import { FIRST_SCENE } from "./problem.js";
+import { FIRST_SCENE, same } from "./problem.js";
 
 /** Safari refuses more than a hundred writes in half a minute. */
 const WRITE_SECONDS = 0.3;
@@ -106,7 +106,7 @@ export function createRouter(lab, given) {
   const write = latestWins(async () => {
     if (!ownsPage || !state.run || state.adjusting || state.adjustingView) return;
     const [{ scene }, before] = [state, location.href];
-    const untouched = JSON.stringify(scene) === JSON.stringify(FIRST_SCENE);
+    const untouched = same(scene, FIRST_SCENE);
     const isImplied = untouched || routes.some((route) => route.holdsScene?.());
     const address = new URL(before);
     address.hash = isImplied ? "" : await writeLink(published(scene));

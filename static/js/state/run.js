@@ -17,9 +17,10 @@ export function keyOf(experiment, { parameters }) {
 
 /**
  * @param {RunMessage & { type: "started" }} started The stream's first message.
+ * @param {number} serial
  * @returns {Run}
  */
-export function createRun(started, serial = 0) {
+export function createRun(started, serial) {
   const { experiment, rows, optimum, problem, budgets, frame, no_theory } = started;
   const columns = [...COLUMNS, ...experiment.record];
   return {

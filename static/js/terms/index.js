@@ -60,7 +60,7 @@ export function mountTerms(lab) {
   const follow = ({ target }) => explain(termAt(target));
   lab.listen("pointerover", (event) => event.pointerType === "touch" || follow(event));
   lab.listen("pointerleave", (event) => event.pointerType === "touch" || explain(null));
-  lab.listen("pointerdown", ({ target }) => explain(termAt(target)));
+  lab.listen("pointerdown", follow);
   lab.listen("focusin", follow);
   lab.listen("focusout", ({ target }) => target === current && explain(null));
   addEventListener("scroll", place, { capture: true, passive: true, signal: lab.signal });

@@ -3,7 +3,6 @@
 export const ARIA_PROPERTIES = [
   "ariaCurrent",
   "ariaDisabled",
-  "ariaExpanded",
   "ariaInvalid",
   "ariaLabel",
   "ariaLive",

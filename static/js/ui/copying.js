@@ -1,4 +1,4 @@
-/** What the Share dialogs have in common. */
+/** Controls for dialogs that offer a text to copy. */
 
 import { h, setText } from "./dom.js";
 

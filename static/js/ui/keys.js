@@ -29,11 +29,8 @@ export function mountKeys(lab) {
   const shortcuts = [];
 
   /** @param {Shortcut} shortcut Of two on one key, the later one whose `when` holds wins. */
-  function addKey(shortcut) {
-    shortcuts.push(shortcut);
-  }
-
-  const activeKeys = () => shortcuts.filter((shortcut) => shortcut.when?.() ?? true);
+  const add = (shortcut) => void shortcuts.push(shortcut);
+  const active = () => shortcuts.filter((shortcut) => shortcut.when?.() ?? true);
 
   /**
    * @param {Element} target
@@ -57,11 +54,11 @@ export function mountKeys(lab) {
     if (event.defaultPrevented || event.altKey || !event.key) return;
     const key = nameOf(event);
     if (event.target instanceof Element && belongsToControl(event.target, key)) return;
-    const shortcut = activeKeys().findLast(({ keys }) => keys.includes(key));
+    const shortcut = active().findLast(({ keys }) => keys.includes(key));
     if (!shortcut) return;
     event.preventDefault();
     shortcut.run(key);
   });
 
-  return { add: addKey, active: activeKeys };
+  return { add, active };
 }

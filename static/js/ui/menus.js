@@ -48,7 +48,7 @@ export function mountMenus(lab) {
    * @param {Slot} slot
    * @param {Section["build"]} build
    */
-  function addMenuSection(slot, build, order = 50) {
+  function addSection(slot, build, order = 50) {
     if (isFixed(slot)) return;
     const { sections } = menuAt(slot);
     sections.push({ order, build });
@@ -60,7 +60,7 @@ export function mountMenus(lab) {
    * @param {Slot} slot
    * @param {string} text
    */
-  function setMenuValue(slot, text) {
+  function setValue(slot, text) {
     if (isFixed(slot))
       return fill(lab.byId(`slot-${slot}`), h("span", { class: "menu-fact" }, text));
     const { value } = menuAt(slot);
@@ -74,11 +74,11 @@ export function mountMenus(lab) {
    * @param {string} label
    * @param {() => void} onclick
    */
-  function addHeaderButton(slot, label, onclick) {
+  function addButton(slot, label, onclick) {
     const button = h("button", { class: slot === "present" && "primary", onclick }, label);
     lab.byId(`slot-${slot}`).append(button);
     return button;
   }
 
-  return { addSection: addMenuSection, setValue: setMenuValue, addButton: addHeaderButton };
+  return { addSection, setValue, addButton };
 }

@@ -1,5 +1,6 @@
 /** The colours and sizes in theme.css, for code that draws. */
 
+import { same } from "../state/problem.js";
 import { kept } from "../util/kept.js";
 import { h } from "./dom.js";
 
@@ -36,7 +37,6 @@ export function mountTheme(lab) {
       dot: cssColor("dot"),
       danger: cssColor("danger"),
       low: cssColor("surface-low"),
-      middle: cssColor("surface-middle"),
       high: cssColor("surface-high"),
       contour: cssColor("contour"),
       paths: [0, 1, 2, 3, 4, 5].map((i) => cssColor(`path-${i}`)),
@@ -52,7 +52,7 @@ export function mountTheme(lab) {
   /** Reads the variables again. It runs by itself on a resize or a change to the root's attributes. */
   function refreshTheme() {
     const fresh = read();
-    if (JSON.stringify(fresh) === JSON.stringify(theme)) return;
+    if (same(fresh, theme)) return;
     Object.assign(theme, fresh);
     lab.emit("theme");
   }

@@ -2,8 +2,8 @@
 
 import { extent } from "../../draw/axes.js";
 import { faded } from "../../draw/canvas.js";
+import { forwardPass, layersOf, probabilities } from "../../draw/forward-pass.js";
 import { dot } from "../../draw/ink.js";
-import { forwardPass, layersOf, probabilities } from "../../draw/layers.js";
 import { colorOfClass, glyphOf } from "../../draw/marks.js";
 import { shortened } from "../../util/format.js";
 import { linkCurve, placeInRows, placeUnits } from "./layout.js";

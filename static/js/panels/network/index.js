@@ -1,11 +1,11 @@
 /** The fifth panel, for softmax and networks: the weights, and what each unit responds to. */
 
 import { label, polyline } from "../../draw/ink.js";
-import { counted, number } from "../../util/format.js";
+import { clamp, counted, number } from "../../util/format.js";
 import { rememberLast } from "../../util/pacing.js";
 import { shadedPath, shadeField } from "../data.js";
 import { PATHS_ORDER, Panel } from "../panel.js";
-import { keepingUp, thetaOf } from "../predictions.js";
+import { skippingFrames, thetaOf } from "../predictions.js";
 import { Diagram } from "./diagram.js";
 import { layerButtons } from "./editing.js";
 import { linkAt, linkCurve, unitAt } from "./layout.js";
@@ -19,7 +19,10 @@ const SQUARES = {
   bars: "bars are a unit’s mean output",
 };
 
-/** @param {Diagram} diagram */
+/**
+ * @param {Diagram} diagram
+ * @returns {[title: string, hint: string]}
+ */
 function headingOf({ isGallery, image, layers, probe, problem }) {
   const signs = "gold +, purple −";
   if (isGallery) return ["Each class’s weights", signs];
@@ -74,8 +77,7 @@ export function createNetwork(lab, data) {
         font,
       );
       buttons.place(next.columns);
-      const [title, hint] = headingOf(next);
-      panel.setHeading(title, hint);
+      panel.setHeading(...headingOf(next));
     };
     const blank = { visible: false, fixedrange: true };
     return {
@@ -95,7 +97,7 @@ export function createNetwork(lab, data) {
     return `${parts.join(", then ")}, with ${counted(parameters.length, "parameter")} in all.`;
   }
 
-  const update = keepingUp(
+  const update = skippingFrames(
     lab,
     () => panel.repaint(),
     (/** @type {number[]} */ theta) => diagram.update(theta, lab.theme),
@@ -129,7 +131,7 @@ export function createNetwork(lab, data) {
     if (!showsOnData() && side < 7 * theme.font && !(unit.depth === 0 && diagram.isBlock)) {
       side = Math.min(7 * theme.font, 0.6 * box.bottom);
       x += towards * (unit.side / 2 + side / 2 + 6);
-      y = Math.min(Math.max(y, side / 2 + 2), box.bottom - side / 2 - 2);
+      y = clamp(y, side / 2 + 2, box.bottom - side / 2 - 2);
       const [left, top] = [x - side / 2, y - side / 2];
       diagram.drawResponse(pen, unit, { left, top, right: left + side, bottom: top + side });
       ctx.beginPath();
@@ -145,9 +147,13 @@ export function createNetwork(lab, data) {
   const showsOnData = () =>
     data.width > 0 && ["regions", "curve"].includes(data.shown()?.kind ?? "");
 
+  /** @param {Pen} pen The data panel's. Gives the picked unit, if that panel should show it. */
+  const unitOnData = (pen) =>
+    picked.length === 1 && !pen.exporting && showsOnData() && panel.suits(pen.run) && picked[0];
+
   data.addLayer((pen) => {
-    const [unit] = picked;
-    if (picked.length !== 1 || pen.exporting || !showsOnData() || !panel.suits(pen.run)) return;
+    const unit = unitOnData(pen);
+    if (!unit) return;
     const { ctx, box, theme, toPixel } = pen;
     const [across, up] = diagram.probe.ranges;
     if (up) {
@@ -168,17 +174,18 @@ export function createNetwork(lab, data) {
     }
   }, 22);
   data.addLayer((pen) => {
-    if (picked.length !== 1 || pen.exporting || !showsOnData() || !panel.suits(pen.run)) return;
-    const name = diagram.nameOf(picked[0].depth, picked[0].index);
+    const unit = unitOnData(pen);
+    if (!unit) return;
+    const name = diagram.nameOf(unit.depth, unit.index);
     const words = diagram.probe.kind === "map" ? name : `${name}, on its own scale`;
     label(pen, [(pen.box.left + pen.box.right) / 2, pen.box.top], words, pen.theme.ink);
   });
 
   /** @param {PointerEvent} event A finger's choice stays when it lifts, until the next. */
-  function point({ type, pointerType, clientX, clientY }) {
+  function point(event) {
+    const { type, pointerType } = event;
     if (!panel.sight || (type === "pointerleave" && pointerType === "touch")) return;
-    const { left, top } = panel.body.getBoundingClientRect();
-    const at = /** @type {Pair} */ ([clientX - left, clientY - top]);
+    const at = panel.pixelAt(event);
     const unit = unitAt(diagram.columns, at);
     const link = linkAt(diagram.columns, at, pointerType === "touch" ? 12 : 5);
     const isWeight = link && !(link[0].depth === 0 && diagram.isBlock);

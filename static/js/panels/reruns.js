@@ -10,7 +10,7 @@ const PATIENCE_MS = 200;
 
 /** @typedef {{ of: Run, record: Recorded[], run?: Run, error?: string }} Rerun */
 
-export class Recorder {
+export class Reruns {
   /** @type {Rerun | undefined} */
   #asked;
   /** @type {Rerun | undefined} */
