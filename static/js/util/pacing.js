@@ -5,7 +5,7 @@ export const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, s
 
 /**
  * Runs one job at a time. Calls made meanwhile are merged into one more run, so the job should
- * read the latest state when it starts. The promise settles once no run is left.
+ * read the latest state when it starts. The promise settles once no run is left, as the last did.
  * @param {() => Promise<void>} job
  */
 export function latestWins(job) {
@@ -17,7 +17,11 @@ export function latestWins(job) {
       await null; // Calls made in the same turn share the first run.
       while (again) {
         again = false;
-        await job();
+        try {
+          await job();
+        } catch (error) {
+          if (!again) throw error;
+        }
       }
     } finally {
       running = null;
