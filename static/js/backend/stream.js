@@ -22,8 +22,13 @@ export function openRunSocket(openSocket, { mostBytes, delayed, resumed, signal 
     socket?.close();
   });
 
+  const isOpen = () => socket?.readyState === WebSocket.OPEN;
+  const sendStop = () => isOpen() && socket?.send(JSON.stringify({ type: "stop" }));
+
   function stop() {
-    if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ type: "stop" }));
+    // The server cannot end a run that is still waiting to be sent to it.
+    if (retry || !isOpen()) handle({ type: "done", stopped: true });
+    else sendStop();
   }
 
   function sendActive() {
@@ -31,7 +36,7 @@ export function openRunSocket(openSocket, { mostBytes, delayed, resumed, signal 
     retry = 0;
     if (!active) return;
     socket ??= connect();
-    if (socket.readyState !== WebSocket.OPEN) return;
+    if (!isOpen()) return;
     const text = JSON.stringify({ type: "start", experiment: active.experiment });
     // The server would hang up, and its reason is often lost in the reset of the connection.
     if (byteLength(text) > mostBytes()) return refuseAsTooLarge();
@@ -40,7 +45,7 @@ export function openRunSocket(openSocket, { mostBytes, delayed, resumed, signal 
   }
 
   function refuseAsTooLarge() {
-    stop(); // As a start would have ended it.
+    sendStop(); // As a start would have ended it.
     const message = "This experiment is too large to send. Upload its data as a table.";
     handle({ type: "error", run: started, status: 413, message });
   }
