@@ -1,7 +1,8 @@
 /** What the cost panel can plot, and how each curve is read from a run. */
 
 import { examplesBatched, withRules } from "../state/run.js";
-import { count, counted, subscript } from "../util/format.js";
+import { count, counted } from "../util/format.js";
+import { parameterName } from "./landscape.js";
 
 /**
  * @typedef {object} Series A line, with a value for each point of a path's trace.
@@ -73,15 +74,6 @@ function parametersOf({ problem: { parameters }, paths }, { curve_parameter = -1
   const moved = parameters.map((_, j) => Math.abs(Number(theta.at(-1)?.[j]) - theta[0]?.[j]) || 0);
   const most = [...parameters.keys()].sort((a, b) => moved[b] - moved[a]);
   return most.slice(0, MOST_PARAMETERS).sort((a, b) => a - b);
-}
-
-/**
- * "θ₁ (age)", or just "θ1" where that is all its name.
- * @param {Run} run
- * @param {number} j
- */
-function parameterName({ problem: { parameters } }, j) {
-  return /^(θ|t\d)/.test(parameters[j]) ? parameters[j] : `θ${subscript(j)} (${parameters[j]})`;
 }
 
 /**
@@ -186,13 +178,13 @@ export const CURVES = {
     axis: "θ",
     hint(run, view) {
       const [{ parameters }, shown] = [run.problem, parametersOf(run, view)];
-      if (shown.length === 1) return parameterName(run, shown[0]);
+      if (shown.length === 1) return parameterName(run.problem, shown[0]);
       if (shown.length === parameters.length) return "";
       return `the ${shown.length} of ${count(parameters.length)} that move most`;
     },
     series: (run, view) =>
       parametersOf(run, view).flatMap((j, k, shown) => {
-        const name = parameterName(run, j);
+        const name = parameterName(run.problem, j);
         const lines = each(run, name, ({ trace }) => trace.theta.map((theta) => theta[j]));
         if (shown.length === 1) return lines;
         // Each path is named once, and each parameter once.

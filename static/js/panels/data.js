@@ -4,7 +4,6 @@ import { flatFigure, plotted } from "../draw/axes.js";
 import { faded, sizeCanvas } from "../draw/canvas.js";
 import { colorOfClass, traceMark } from "../draw/marks.js";
 import { outputsOf } from "../state/run.js";
-import { startIsFree } from "../state/view.js";
 import { h } from "../ui/dom.js";
 import { rebuilt, selectField } from "../ui/fields.js";
 import { count, counted, percent, plotText, vector, within } from "../util/format.js";
@@ -15,6 +14,7 @@ import { addOtherCosts } from "./other-costs.js";
 import { PATHS_ORDER, Panel } from "./panel.js";
 import { predictor } from "./predictions.js";
 import { addStartLine } from "./start-line.js";
+import { canMoveStart } from "./starts.js";
 
 const SAMPLE_ROWS = 500;
 
@@ -109,9 +109,10 @@ export function createData(lab) {
         predictor(lab, run, fit.inputs, () => data.repaint()),
       )
     );
+    const hasStartLine = fit.kind === "curve" && predict.basis?.[0].length === 2;
     const notes = [
       fit.hint,
-      fit.kind === "curve" && predict.basis?.[0].length === 2 && startIsFree(lab) && "drag a ring",
+      hasStartLine && canMoveStart(lab, run) && "drag a ring",
       sample.index.length < sample.rows &&
         `${count(sample.index.length)} of ${count(sample.rows)} rows`,
       run.problem.held_out_rows > 0 && fit.examples.length > 0 && "hollow points are held out",
@@ -122,7 +123,8 @@ export function createData(lab) {
       shading.hidden = fit.kind !== "regions" || run.problem.layers.length > 0;
       data.setHeading(fit.title, notes.filter(Boolean).join(" · "));
     };
-    return { ...flatFigure(data, fit.x, fit.y), key, onShown };
+    const flat = flatFigure(data, fit.x, fit.y);
+    return { ...flat, stamp: [flat.stamp, notes], key, onShown };
   }
 
   /** @param {Run} run */

@@ -77,7 +77,7 @@ export function createLearningCurve(lab, changed) {
         : { title: "cost", range: padded([0, top], 0.08) },
     ];
     const hints = curve && [
-      curve.exact ? "each is the best fit" : `each is fitted by ${run.paths[0].label}`,
+      curve.exact ? "each is the best fit" : `each is fitted by ${run.paths[fitter(run)].label}`,
       curve.shuffles > 1 && `median of ${curve.shuffles} shuffles`,
       ...curve.notes,
     ];

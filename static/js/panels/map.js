@@ -5,8 +5,7 @@
 
 import { between, inside, label, labelSize } from "../draw/ink.js";
 import { pointsOf } from "../draw/labels.js";
-import { isCurve, withRules } from "../state/run.js";
-import { startIsFree } from "../state/view.js";
+import { isCurve } from "../state/run.js";
 import { contourFace } from "./contours.js";
 import { curveFace } from "./curve.js";
 import { dragOrClick } from "./gestures.js";
@@ -15,7 +14,7 @@ import { limited, mountZoom } from "./limits.js";
 import { Lines } from "./lines.js";
 import { PATHS_ORDER, Panel } from "./panel.js";
 import { mountReadout } from "./readout.js";
-import { mountGrips } from "./starts.js";
+import { canMoveStart, mountGrips } from "./starts.js";
 
 /**
  * @typedef {Figure & { title: string, notes: (string | false)[] }} Headed
@@ -51,8 +50,7 @@ export function createMap(lab) {
     const [next, within] = [isCurve(run) ? curve : contours, limited(lab, whole)];
     const { title, notes, ...made } = await next.figure(run, whole);
     const several = run.experiment.optimizers.some(({ start }) => start) && run.paths.length > 1;
-    const isFree = startIsFree(lab) && withRules(run).length > 0;
-    const drag = isFree && (several ? "drag a start" : "drag the start");
+    const drag = canMoveStart(lab, run) && (several ? "drag a start" : "drag the start");
     function onShown() {
       made.onShown?.();
       [face, landscape] = [next, within];

@@ -120,7 +120,8 @@ export class Panel {
   setHeading(title, hint) {
     setText(this.title, title);
     setText(this.hint, hint);
-    this.hint.title = hint;
+    // A narrow panel cuts its title short, and may have no room left for its hint.
+    this.title.title = this.hint.title = hint ? `${title}: ${hint}` : title;
   }
 
   /**

@@ -2,7 +2,7 @@
 
 import { inside } from "../draw/ink.js";
 import { project, slide } from "../draw/plane.js";
-import { startsOf } from "../state/run.js";
+import { startsOf, withRules } from "../state/run.js";
 import { startIsFree } from "../state/view.js";
 import { h } from "../ui/dom.js";
 import { arrowWay } from "../ui/keys.js";
@@ -18,6 +18,9 @@ const NUDGE = 8;
 
 /** @param {Run} run */
 export const freeStarts = (run) => startsOf(run).filter(({ fixed }) => !fixed);
+
+/** @type {(lab: Lab, run: Run) => boolean} Given paths alone have no start that could move. */
+export const canMoveStart = (lab, run) => startIsFree(lab) && withRules(run).length > 0;
 
 /** @param {Lab} lab Whose start is meant where only one is shown. */
 const firstOwner = ({ state: { run } }) => (run && freeStarts(run)[0]?.owner) ?? null;
@@ -122,7 +125,7 @@ export function mountGrips(lab, panel, { landmarks, landscape, shifted }) {
 
   panel.addLayer((pen) => {
     if (pen.exporting) return;
-    const marks = landmarks(pen).filter(({ start }) => lab.canRun && !start?.fixed);
+    const marks = landmarks(pen).filter(({ start }) => startIsFree(lab) && !start?.fixed);
     const count = marks.filter(({ start }) => start).length;
     while (grips.length < count) grips.push(addGrip());
     for (const grip of grips.splice(Math.max(count, 1))) grip.remove();
