@@ -7,7 +7,7 @@ IS_RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 # The hosts besides the server, other browsers, and the page's tests of classes and of files.
 SLOW_TESTS := tests/hosts $(patsubst %,tests/browser/test_%.py, \
-	rooms room_detours room_board projector lessons editor challenges \
+	rooms room_detours room_board teacher_detours projector lessons editor challenges \
 	own_data my_tables preview equation share figures recordings)
 FLOORS := .venv/floors
 FLOOR_TESTS := tests/engine/test_golden.py tests/numbers/test_compare.py \

@@ -32,4 +32,6 @@ if has apt-get; then # Elsewhere, the tests in other browsers are skipped.
   has WebKitWebDriver || install webkit2gtk-driver
   has Xvfb || install xvfb
 fi
-has chromium || install chromium || .venv/bin/playwright install --with-deps chromium
+for browser in chromium chromium-headless-shell; do
+  has $browser || install $browser || .venv/bin/playwright install --with-deps $browser
+done

@@ -17,7 +17,7 @@ HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        yield launch(playwright, "chromium-headless-shell")  # The same engine, and a lighter tab.
 
 
 @pytest.fixture

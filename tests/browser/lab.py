@@ -33,9 +33,9 @@ JITTER = Path(__file__).with_name("jitter.js")
 NAMES = "{ state, on, player, panels, setScene, changeExperiment, changeView }"
 
 
-def launch(playwright):
-    """The Chromium on PATH, or else Playwright's own."""
-    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+def launch(playwright, program="chromium"):
+    """The Chromium of that name on PATH, or else Playwright's own."""
+    return playwright.chromium.launch(executable_path=shutil.which(program), args=FLAGS)
 
 
 def link(scene):
