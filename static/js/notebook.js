@@ -5,9 +5,9 @@ import { notebookBackend } from "./notebook/ahead.js";
 import { listenTo, widgetLine } from "./notebook/line.js";
 import { followTheme, keepKeys, shareWebGL } from "./notebook/manners.js";
 import { shareScene } from "./notebook/traits.js";
-import { same } from "./state/problem.js";
 import { h } from "./ui/dom.js";
 import { menuItem } from "./ui/menus.js";
+import { same } from "./util/same.js";
 
 /** A cell is narrow, but cannot scroll as a phone does, so it keeps the full layout down to this. */
 const PHONE_WIDTH = 639;

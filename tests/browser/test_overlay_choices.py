@@ -11,7 +11,8 @@ open_file = test_recordings.open_file
 
 
 def test_choices_of_an_optimizer_stay_with_it_when_another_is_removed(visit):
-    optimizers = [{"label": label, "steps": 5} for label in "ABCD"]
+    typed = {"kind": "formula", "update": "theta = theta - rate*g"}
+    optimizers = [{"label": label, "steps": 5, "rule": typed} for label in "ABCD"]
     view = {"shade": 2, "overlays": {"path": 2}, "controls": ["rate:2"]}
     lab = visit({"experiment": {"optimizers": optimizers}, "view": view}, webgl=False).rest()
 
@@ -21,7 +22,15 @@ def test_choices_of_an_optimizer_stay_with_it_when_another_is_removed(visit):
         expect(lab.page.locator(".card h2", has_text=label)).to_have_count(0)
         return lab.rest().read("JSON.parse(JSON.stringify(state.scene.view))")
 
+    formulas = lab.page.get_by_label("The rule’s formulas")
+    lab.button("Settings of C").click()
+    formulas.fill("not yet run")
+    lab.page.keyboard.press("Escape")
     assert view_without("A") == {"shade": 1, "overlays": {"path": 1}, "controls": ["rate:1"]}
+    for label, text in (("C", "not yet run"), ("D", typed["update"])):
+        lab.button(f"Settings of {label}").click()
+        expect(formulas).to_have_value(text)
+        lab.page.keyboard.press("Escape")
     assert view_without("C") == {}
 
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { spaced } from "../../static/js/draw/axes.js";
 import { holes, hops, stretches } from "../../static/js/draw/curve.js";
 import { keyOf, startsOf } from "../../static/js/state/run.js";
+import { spaced } from "../../static/js/util/format.js";
 
 function sampled(f, slope, range) {
   const theta = spaced(range, 600);

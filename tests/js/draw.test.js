@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { extent, flatFigure, padded, plotted, spaced } from "../../static/js/draw/axes.js";
+import { extent, flatFigure, padded, plotted } from "../../static/js/draw/axes.js";
 import { drape } from "../../static/js/draw/drape.js";
 import { heightAt } from "../../static/js/draw/grids.js";
 import { between, clipSegment, inside } from "../../static/js/draw/ink.js";
 import { isoline } from "../../static/js/draw/isoline.js";
 import { project, slide } from "../../static/js/draw/plane.js";
+import { spaced } from "../../static/js/util/format.js";
 import { near, randomFrom } from "./support.js";
 
 const BOX = { left: 0, top: 0, right: 100, bottom: 50 };

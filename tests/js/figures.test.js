@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { spaced } from "../../static/js/draw/axes.js";
 import { label } from "../../static/js/draw/ink.js";
 import { drawLabels } from "../../static/js/draw/labels.js";
 import { brief, contourLevels, roundest } from "../../static/js/draw/levels.js";
@@ -8,6 +7,7 @@ import { nearestOn, runsAlong, samplesOf } from "../../static/js/draw/nearness.j
 import { isNearly } from "../../static/js/draw/plane.js";
 import { hasPits, isHidden, lighting, refined, unbroken } from "../../static/js/draw/relief.js";
 import { roundTicks } from "../../static/js/draw/rulers.js";
+import { spaced } from "../../static/js/util/format.js";
 import { near, randomFrom } from "./support.js";
 
 const BOX = { left: 0, top: 0, right: 300, bottom: 200 };

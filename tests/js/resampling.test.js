@@ -1,15 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { readerAt, resampled, ticks } from "../../static/js/backend/resampling.js";
+import { readerAt, resampled } from "../../static/js/backend/resampling.js";
+import { spaced } from "../../static/js/util/format.js";
 
 const gridOf = (cost, range, size) => {
-  const x = ticks(range, size);
+  const x = spaced(range, size);
   return { x, y: x, z: x.map((b) => x.map((a) => cost(a, b))) };
 };
 
 test("a bowl is exact up to the edges of its grids, and a hole beyond them", () => {
   const bowl = (a, b) => 3 * (a - 0.3) ** 2 + a * b + b * b;
-  const x = ticks([-4.4, 4.4], 23);
+  const x = spaced([-4.4, 4.4], 23);
   const z = resampled([gridOf(bowl, [-4, 4], 9), gridOf(bowl, [-1, 1], 21)], x, x);
   for (const [j, b] of x.entries())
     for (const [i, a] of x.entries()) {

@@ -1,7 +1,7 @@
 /** How each operation is answered from what a recording holds for it. */
 
-import { count } from "../util/format.js";
-import { readerAt, resampled, ticks } from "./resampling.js";
+import { count, spaced } from "../util/format.js";
+import { readerAt, resampled } from "./resampling.js";
 
 /**
  * @typedef {(held: any[], request: any, isLastResort: boolean) => unknown} Replier It is given the
@@ -17,7 +17,7 @@ const MOST_ZOOM = 40;
  * @param {{ x_range: Pair, y_range: Pair, size: number }} request
  */
 function onGrid(heights, held, { x_range, y_range, size }) {
-  const [x, y] = [ticks(x_range, size), ticks(y_range, size)];
+  const [x, y] = [spaced(x_range, size), spaced(y_range, size)];
   const grids = held.map((grid) => ({ x: grid.x, y: grid.y, z: heights(grid) }));
   return { x, y, z: resampled(grids, x, y) };
 }

@@ -4,10 +4,6 @@ import { clamp } from "../util/format.js";
 
 /** @typedef {(number | null)[]} Row Null is a hole. */
 
-/** @type {(ends: number[], count: number) => number[]} */
-export const ticks = ([low, high], count) =>
-  Array.from({ length: count }, (_, i) => low + ((high - low) * i) / (count - 1));
-
 /**
  * The four points of an even axis that are nearest to a value, and their weights in the cubic
  * through them. Null beyond the axis.

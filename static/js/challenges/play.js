@@ -3,8 +3,8 @@
  * lessons and undo need nothing of their own.
  */
 
-import { same } from "../state/problem.js";
 import { latestWins, sleep } from "../util/pacing.js";
+import { same } from "../util/same.js";
 import { createBests } from "./scores.js";
 
 /** @typedef {import("../backend/errors.js").ApiError} ApiError */

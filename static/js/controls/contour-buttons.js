@@ -1,6 +1,7 @@
 /** The contours' buttons: the start and the limits, and with more than two parameters, the plane. */
 
-import { chosenAxes, parameterName } from "../panels/landscape.js";
+import { chosenAxes } from "../panels/landscape.js";
+import { parameterName } from "../panels/names.js";
 import { h } from "../ui/dom.js";
 import { refreshLive, selectField } from "../ui/fields.js";
 import { attachPopover } from "../ui/popups.js";

@@ -1,6 +1,6 @@
 /** A place to paste a path's iterates, or to choose a file of them. */
 
-import { parameterName } from "../panels/landscape.js";
+import { parameterName } from "../panels/names.js";
 import { h, setText } from "../ui/dom.js";
 import { keepDraft } from "../ui/drafts.js";
 import { openDialog } from "../ui/popups.js";

@@ -1,10 +1,11 @@
 /** The Model picker: a model to fit to the data, or a surface with no data at all. */
 
 import { catalogEntry } from "../state/catalog.js";
-import { CURVES, readyCurve } from "../state/curves.js";
-import { changeProblem, keptRows, returnTo, same } from "../state/problem.js";
+import { changeProblem, keptRows, returnTo } from "../state/problem.js";
+import { READY_CURVES, readyCurve } from "../state/ready-curves.js";
 import { isCurve, outputsOf } from "../state/run.js";
 import { h } from "../ui/dom.js";
+import { same } from "../util/same.js";
 import { modelSettings } from "./model-settings.js";
 import { curveThumbnail, modelThumbnail, tile } from "./thumbnails.js";
 
@@ -144,7 +145,7 @@ function pickers(lab, { chooseModel, chooseSurface, chooseCurve }) {
         start: [2.5, 1.5],
       }),
   );
-  const curves = CURVES.map((curve) =>
+  const curves = READY_CURVES.map((curve) =>
     tile(
       curve.title,
       curveThumbnail(lab, curve.sketch),

@@ -9,7 +9,7 @@ import { moreSettings, noiseField } from "./more-settings.js";
 import { asked, current, editOptimizer, renamed } from "./optimizer.js";
 import { pinFields } from "./pinned.js";
 import { batchControl, mainSetting, settingControl } from "./sliders.js";
-import { asFormulas, typedRuleField } from "./typed-rule.js";
+import { asFormulas, moveDraftsUp, typedRuleField } from "./typed-rule.js";
 
 /**
  * The keys of a view that name optimizers by index, once one is removed. What named that one goes
@@ -44,7 +44,10 @@ export function optimizerSettings(lab, i, close) {
     const { ok } = await lab.changeExperiment((draft) => draft.optimizers.splice(i, 1), {
       playback: "keep",
     });
-    if (ok) lab.changeView(viewWithout(lab.state.scene.view, i));
+    if (ok) {
+      moveDraftsUp(lab, i);
+      lab.changeView(viewWithout(lab.state.scene.view, i));
+    }
     lab.byId("add-optimizer").focus(); // The card that had the focus is gone.
   };
   const only = lab.state.run?.paths.length === 1;

@@ -1,7 +1,7 @@
 /** Typing the start, and the limits of the surface and the contours. */
 
-import { parameterName } from "../panels/landscape.js";
 import { framed, tidyRange } from "../panels/limits.js";
+import { parameterName } from "../panels/names.js";
 import { askedStart, currentStart, putStart } from "../panels/starts.js";
 import { isCurve } from "../state/run.js";
 import { isRange } from "../state/view.js";

@@ -1,9 +1,10 @@
 /** Small pictures for the pickers. Those of data and surfaces are drawn from the real thing. */
 
-import { extent, padded, spaced } from "../draw/axes.js";
+import { extent, padded } from "../draw/axes.js";
 import { dot, polyline } from "../draw/ink.js";
 import { h } from "../ui/dom.js";
 import { live } from "../ui/fields.js";
+import { spaced } from "../util/format.js";
 
 const [WIDTH, HEIGHT] = [128, 80];
 const BOX = { left: 0, top: 0, right: WIDTH, bottom: HEIGHT };

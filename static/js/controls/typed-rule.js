@@ -35,6 +35,19 @@ export const typedLines = (rule) =>
     .filter(Boolean);
 
 /**
+ * Keeps formulas that have not been run with their optimizers, once one of those is removed.
+ * @param {Lab} lab
+ * @param {number} removed
+ */
+export function moveDraftsUp({ state: { drafts, run } }, removed) {
+  for (let i = removed; i <= (run?.paths.length ?? 0); i++) {
+    const next = drafts.get(`rule ${i + 1}`);
+    if (next) drafts.set(`rule ${i}`, next);
+    else drafts.delete(`rule ${i}`);
+  }
+}
+
+/**
  * @param {Lab} lab
  * @param {number} i
  */

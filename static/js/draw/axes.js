@@ -210,10 +210,3 @@ export function padded([low, high], share) {
   const margin = (high - low) * share || Math.abs(low) / 2 || 1;
   return [low - margin, high + margin];
 }
-
-/**
- * @param {Pair} range
- * @param {number} n
- */
-export const spaced = ([low, high], n) =>
-  Array.from({ length: n }, (_, i) => low + ((high - low) * i) / (n - 1));

@@ -1,7 +1,6 @@
 /** Names on the paths, in place of a legend. Each goes where its path has the most room. */
 
-import { shortened } from "../util/format.js";
-import { spaced } from "./axes.js";
+import { shortened, spaced } from "../util/format.js";
 import { inside, label, labelSize, polyline } from "./ink.js";
 import { DIRECTIONS, freePlace } from "./places.js";
 

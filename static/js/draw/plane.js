@@ -57,3 +57,6 @@ export function isNearly(plane, other, close) {
 export function widened([low, high], length) {
   return [(low + high - length) / 2, (low + high + length) / 2];
 }
+
+/** @param {number[]} theta False once a path has left for infinity. */
+export const inSight = (theta) => theta.every((value) => value !== null && Math.abs(value) < 1e30);

@@ -1,7 +1,6 @@
 /** The lie of the land on a grid: its narrow valleys, its light and shade, and what its hills hide. */
 
-import { clamp } from "../util/format.js";
-import { spaced } from "./axes.js";
+import { clamp, spaced } from "../util/format.js";
 import { heightAt } from "./grids.js";
 
 /** Of a line of sight, across the whole grid. */

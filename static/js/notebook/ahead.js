@@ -2,7 +2,7 @@
 
 import { messageBackend } from "../backend/messages.js";
 import { REPLIERS } from "../backend/replies.js";
-import { same } from "../state/problem.js";
+import { same } from "../util/same.js";
 
 /** Fewer points a side than any panel asks for, so that the true grid follows. */
 const ROUGH_SIZE = 51;

@@ -1,6 +1,6 @@
 /** Keeps the scene on screen and the widget's `experiment` and `view` the same. */
 
-import { same } from "../state/problem.js";
+import { same } from "../util/same.js";
 import { listenTo } from "./line.js";
 
 /**

@@ -1,6 +1,6 @@
 /** The update of one parameter: its formula, over numbers that come out right on a calculator. */
 
-import { parameterSymbol } from "../panels/landscape.js";
+import { parameterSymbol } from "../panels/names.js";
 import { term } from "../terms/index.js";
 import { h } from "../ui/dom.js";
 import { asRead, digitsWithin, exact, magnitude, number, subscript } from "../util/format.js";

@@ -2,11 +2,11 @@
 
 import { faded } from "../draw/canvas.js";
 import { arrow, dashed, dot, label, labelSize, polyline } from "../draw/ink.js";
+import { inSight } from "../draw/plane.js";
 import { count, exact } from "../util/format.js";
 import { rateAsRead } from "./arithmetic.js";
 import { choices, isPlain, needsData } from "./choices.js";
 import { Feed } from "./feed.js";
-import { inSight } from "./ground.js";
 
 /**
  * A round number: how many times longer to draw so many pixels, for them to be seen.

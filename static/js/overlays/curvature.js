@@ -2,10 +2,9 @@
 
 import { faded } from "../draw/canvas.js";
 import { dashed, ellipse, label, labelSize, polyline } from "../draw/ink.js";
-import { project } from "../draw/plane.js";
+import { inSight, project } from "../draw/plane.js";
 import { number } from "../util/format.js";
 import { Feed } from "./feed.js";
-import { inSight } from "./ground.js";
 
 /**
  * @param {Answer<"curvature">} curvature

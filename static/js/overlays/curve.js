@@ -1,14 +1,13 @@
 /** What lies on the curve of one parameter: the tangents, and each example's own curve. */
 
-import { spaced } from "../draw/axes.js";
 import { faded } from "../draw/canvas.js";
 import { valueAt } from "../draw/curve.js";
 import { dashed, dot, inside, label, labelSize, polyline } from "../draw/ink.js";
+import { inSight } from "../draw/plane.js";
 import { withHoles } from "../panels/curve.js";
-import { count, exact, number } from "../util/format.js";
+import { count, exact, number, spaced } from "../util/format.js";
 import { needsData, readsEverything, subject } from "./choices.js";
 import { Feed } from "./feed.js";
-import { inSight } from "./ground.js";
 
 const EXAMPLES = 30;
 const SAMPLES = 161;

@@ -1,14 +1,14 @@
 /** Overlays on the data panel: the residuals of a fit, and a trail of the fits before it. */
 
-import { spaced } from "../draw/axes.js";
 import { faded } from "../draw/canvas.js";
 import { valueAt } from "../draw/curve.js";
 import { polyline } from "../draw/ink.js";
+import { inSight } from "../draw/plane.js";
 import { valuesIn } from "../panels/predictions.js";
 import { lastUpTo, outputsOf } from "../state/run.js";
+import { spaced } from "../util/format.js";
 import { needsData, subject } from "./choices.js";
 import { Feed } from "./feed.js";
-import { inSight } from "./ground.js";
 
 const TRAIL_FITS = 16;
 

@@ -28,9 +28,6 @@ import { repaintAll } from "./feed.js";
  * @property {boolean} [fine] Whether the paths fade, so as not to drown it.
  */
 
-/** @param {number[]} theta False once a path has left for infinity. */
-export const inSight = (theta) => theta.every((value) => value !== null && Math.abs(value) < 1e30);
-
 /** @param {Lab} lab */
 export function mountGround(lab) {
   const { panels } = lab;

@@ -3,12 +3,11 @@
 import { faded } from "../draw/canvas.js";
 import { contourLines, depths, madeOnce } from "../draw/grids.js";
 import { dot, fillShape, inside, polyline, star } from "../draw/ink.js";
-import { project } from "../draw/plane.js";
+import { inSight, project } from "../draw/plane.js";
 import { PATHS_ORDER } from "../panels/panel.js";
 import { lastUpTo, minimaOf } from "../state/run.js";
 import { count } from "../util/format.js";
 import { Feed } from "./feed.js";
-import { inSight } from "./ground.js";
 
 const ZOOMS = [2, 3, 4, 5, 7, 10, 20, 50, 100, 200, 500, 1e3, 1e4, 1e5, 1e6];
 const TRAIL = 250;

@@ -92,9 +92,10 @@ function mountShape(lab) {
 function describePath({ kind, penalized, notes }, { optimum, experiment }) {
   const weights = optimum?.theta.filter((_, j) => penalized[j]) ?? [];
   const zeros = weights.filter((weight) => weight === 0).length;
+  const now = `: ${zeros} of ${weights.length} at λ = ${exact(experiment.penalty?.strength ?? 0)}`;
   const meaning =
     kind === "l1"
-      ? `L1 brings weights to exactly zero: ${zeros} of ${weights.length} at λ = ${exact(experiment.penalty?.strength ?? 0)}.`
+      ? `L1 brings weights to exactly zero${optimum ? now : ""}.`
       : "L2 shrinks the weights towards zero, without bringing them there.";
   const shadow = penalized.length > 2 && "It is projected onto this plane.";
   return ["The optimum as λ grows.", [meaning, shadow, ...notes].filter(Boolean).join(" ")];

@@ -1,7 +1,7 @@
 /** The 3D camera. Its eye is the view's, and a drag, the wheel, a pinch and the keys change that. */
 
 import { orbit } from "../draw/viewpoint.js";
-import { same } from "../state/problem.js";
+import { same } from "../util/same.js";
 import { addWayBack, dragOrClick, onKeys, onZoom } from "./gestures.js";
 import { cameraMapping, moveCamera, onSceneRender } from "./plotly.js";
 

@@ -1,13 +1,12 @@
 /** The three ways to draw a model that has an output for each class, by its number of features. */
 
-import { spaced } from "../draw/axes.js";
 import { channels, faded } from "../draw/canvas.js";
 import { likeliest } from "../draw/forward-pass.js";
 import { label, polyline } from "../draw/ink.js";
 import { isoline } from "../draw/isoline.js";
 import { colorOfClass, glyphOf } from "../draw/marks.js";
 import { h } from "../ui/dom.js";
-import { percent, plotText, shortened } from "../util/format.js";
+import { percent, plotText, shortened, spaced } from "../util/format.js";
 import {
   CURVE_POINTS,
   drawLine,

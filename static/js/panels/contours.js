@@ -11,8 +11,8 @@ import { hasPits, refined, unbroken } from "../draw/relief.js";
 import { minimaOf } from "../state/run.js";
 import { vector } from "../util/format.js";
 import { gridFetcher } from "./grid.js";
-import { axisTitle } from "./landscape.js";
 import { framed, limited } from "./limits.js";
+import { axisTitle } from "./names.js";
 
 /**
  * A grid with its levels, and its costs counted in bands, since Plotly's levels are evenly spaced.

@@ -3,17 +3,17 @@
  * as the surface's does. The plane is then a line, and a place with no height lies on the curve.
  */
 
-import { flatFigure, spaced } from "../draw/axes.js";
+import { flatFigure } from "../draw/axes.js";
 import { faded, mixed } from "../draw/canvas.js";
 import { holes, hops, stretches, valueAt } from "../draw/curve.js";
 import { fillShape, label, polyline } from "../draw/ink.js";
 import { pointsOf, scattered } from "../draw/labels.js";
 import { minimaOf, ranAway } from "../state/run.js";
-import { clamp, number, within } from "../util/format.js";
+import { clamp, number, spaced, within } from "../util/format.js";
 import { rememberLast } from "../util/pacing.js";
 import { staleWhileZooming } from "./grid.js";
-import { axisTitle, parameterSymbol, thetaText } from "./landscape.js";
 import { limited } from "./limits.js";
+import { axisTitle, parameterSymbol, thetaText } from "./names.js";
 
 const SAMPLES = 601;
 

@@ -2,7 +2,7 @@
 
 import { examplesBatched, withRules } from "../state/run.js";
 import { count, counted } from "../util/format.js";
-import { parameterName } from "./landscape.js";
+import { parameterName } from "./names.js";
 
 /**
  * @typedef {object} Series A line, with a value for each point of a path's trace.

@@ -1,11 +1,11 @@
 /** The three ways to draw a model against its data, by how many features there are. */
 
-import { extent, padded, spaced } from "../draw/axes.js";
+import { extent, padded } from "../draw/axes.js";
 import { channels, faded } from "../draw/canvas.js";
 import { polyline } from "../draw/ink.js";
 import { isoline } from "../draw/isoline.js";
 import { h } from "../ui/dom.js";
-import { plotText } from "../util/format.js";
+import { plotText, spaced } from "../util/format.js";
 
 export const CURVE_POINTS = 160;
 export const REGION_SIDE = 44;

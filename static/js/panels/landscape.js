@@ -1,53 +1,13 @@
 /** The landscape: the server's frame for the run, held still for as long as it will do. */
 
 import { extent } from "../draw/axes.js";
-import { isNearly, project, slide } from "../draw/plane.js";
-import { same } from "../state/problem.js";
+import { inSight, isNearly, project, slide } from "../draw/plane.js";
 import { ranAway, startOf } from "../state/run.js";
-import { number, subscript, vector } from "../util/format.js";
 import { latestWins, rememberLast } from "../util/pacing.js";
+import { same } from "../util/same.js";
 
 /** About how many iterates of each path the server is sent to frame. */
 const FRAMED_POINTS = 40;
-
-/**
- * "θ₁", or the name that a formula gave it.
- * @param {Problem} problem
- * @param {number} i
- */
-export const parameterSymbol = ({ parameters, own_names }, i) =>
-  own_names ? parameters[i] : `θ${subscript(i)}`;
-
-/**
- * "θ₁ (slope)".
- * @param {Problem} problem
- * @param {number} i
- */
-export function parameterName(problem, i) {
-  const [{ parameters, task, own_names }, symbol] = [problem, parameterSymbol(problem, i)];
-  if (own_names) return symbol;
-  const name = parameters[i] === "x" && task === "regression" ? "slope" : parameters[i];
-  return /^(θ|t|theta)[\d₀-₉]+$/.test(name) ? symbol : `${symbol} (${name})`;
-}
-
-/**
- * "θ = (1.090, −2.670)", or "(w, b) = …", or "x = 1.090".
- * @param {Problem} problem
- * @param {number[]} theta
- */
-export function thetaText(problem, theta, digits = 4) {
-  if (theta.length === 1) return `${parameterSymbol(problem, 0)} = ${number(theta[0], digits)}`;
-  const isNamed = problem.own_names && theta.length <= 4;
-  return `${isNamed ? `(${problem.parameters.join(", ")})` : "θ"} = ${vector(theta, digits)}`;
-}
-
-/**
- * @param {Run} run
- * @param {Landscape} landscape
- * @param {number} axis One along which θ changes.
- */
-export const axisTitle = ({ experiment }, { plane }, axis) =>
-  plane.labels[axis] + (experiment.standardize ? ", standardized" : "");
 
 /**
  * @param {Lab} lab
@@ -65,7 +25,7 @@ export function chosenAxes(lab, { problem }) {
  * @param {number[]} parameters
  */
 function outline({ trace }, parameters) {
-  const thetas = trace.theta.filter((theta) => theta.every((value) => Math.abs(value) < 1e30));
+  const thetas = trace.theta.filter(inSight);
   const every = Math.ceil(thetas.length / FRAMED_POINTS);
   const ends = parameters.map((i) => extent(thetas.map((theta) => theta[i])));
   const furthest = parameters.flatMap((i, n) =>

@@ -9,7 +9,7 @@ import { drawLabels, planLabels } from "../draw/labels.js";
 import { nearestOn, runsAlong, samplesOf } from "../draw/nearness.js";
 import { lastUpTo } from "../state/run.js";
 import { number, plotText } from "../util/format.js";
-import { thetaText } from "./landscape.js";
+import { thetaText } from "./names.js";
 
 /** A canvas strokes many short lines far faster than one long line that crosses itself. */
 const CHUNK = 24;

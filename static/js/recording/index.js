@@ -1,9 +1,9 @@
 /** A lab that has only a recording: its lesson, or its one slider. */
 
 import { labelOf } from "../backend/labels.js";
-import { same } from "../state/problem.js";
 import { h, setText } from "../ui/dom.js";
 import { live, rangeInput } from "../ui/fields.js";
+import { same } from "../util/same.js";
 
 /**
  * @param {Lab} lab

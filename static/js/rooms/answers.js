@@ -1,8 +1,8 @@
 /** A follower's answers on their way to the room. One that has not arrived outlasts a reload. */
 
-import { same } from "../state/problem.js";
 import { kept } from "../util/kept.js";
 import { latestWins, sleep } from "../util/pacing.js";
+import { same } from "../util/same.js";
 
 /** The server drops a follower who floods it, so a flurry of taps is thinned to this. */
 const ANSWER_SECONDS = 0.3;

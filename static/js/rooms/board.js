@@ -2,9 +2,9 @@
 
 import { dot, label, polyline } from "../draw/ink.js";
 import { project } from "../draw/plane.js";
-import { same } from "../state/problem.js";
 import { fill, h, setText, singly } from "../ui/dom.js";
 import { latestWins } from "../util/pacing.js";
+import { same } from "../util/same.js";
 import { turnout } from "./strip.js";
 
 /** The presenter's own path has the first colour, and these leaders the next. */

@@ -6,7 +6,7 @@ import { openDialog } from "../ui/popups.js";
 import { count } from "../util/format.js";
 import { askingForms } from "./forms.js";
 import { invitation } from "./invite.js";
-import { readInvitation, spaced } from "./room.js";
+import { readInvitation, spacedCode } from "./room.js";
 import { turnout } from "./strip.js";
 
 /** @typedef {import("./keyring.js").Opened} Opened */
@@ -95,7 +95,7 @@ export function createDesk(lab) {
     keyring
       .all()
       .filter(({ code }) => state.room.role !== "presenter" || code !== state.room.code)
-      .map((room) => downloads(lab, room, `${spaced(room.code)}’s`, mistake));
+      .map((room) => downloads(lab, room, `${spacedCode(room.code)}’s`, mistake));
 
   /**
    * The downloads, and the button that closes the room. That asks first, even on a double click.
@@ -173,7 +173,7 @@ export function createDesk(lab) {
     const open = keyring.all().filter(keyring.isOpen);
     return [
       open.map((room) =>
-        action(`Return to ${spaced(room.code)}`, mistake, () => returnTo(room), "primary"),
+        action(`Return to ${spacedCode(room.code)}`, mistake, () => returnTo(room), "primary"),
       ),
       action("Open a room", mistake, host),
     ];
@@ -246,7 +246,7 @@ export function createDesk(lab) {
       const news = voting ? turnout(lab) : following(lab);
       // The last word gives way where space is short.
       const [, figures, word] =
-        `${spaced(state.room.code)} · ${news}`.match(/(.*?)( [a-z]+)?$/) ?? [];
+        `${spacedCode(state.room.code)} · ${news}`.match(/(.*?)( [a-z]+)?$/) ?? [];
       setText(start, presenting ? figures : idle);
       setText(end, (presenting && word) || "");
       button.classList.toggle("live", presenting && state.room.connected);

@@ -1,10 +1,10 @@
 /** A challenge on a phone. Its owner picks a nickname, and each try that beats their best is entered. */
 
 import { byRank } from "../challenges/scores.js";
-import { same } from "../state/problem.js";
 import { fill, h, setText } from "../ui/dom.js";
 import { count } from "../util/format.js";
 import { kept } from "../util/kept.js";
+import { same } from "../util/same.js";
 import { boardList, scoreWords } from "./board.js";
 import { myAnswer, openChallenge } from "./room.js";
 

@@ -1,8 +1,8 @@
 /** Following: keeps this page on the presenter's scene and playhead, unless it is exploring. */
 
-import { same } from "../state/problem.js";
 import { kept } from "../util/kept.js";
 import { latestWins } from "../util/pacing.js";
+import { same } from "../util/same.js";
 import { createAnswers } from "./answers.js";
 import { Connection } from "./connection.js";
 import { openChallenge, readInvitation } from "./room.js";

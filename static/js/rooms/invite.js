@@ -2,7 +2,7 @@
 
 import { reachable } from "../state/reachable.js";
 import { fill, h } from "../ui/dom.js";
-import { spaced } from "./room.js";
+import { spacedCode } from "./room.js";
 
 /**
  * @param {Lab} lab
@@ -29,7 +29,7 @@ export async function invitation(lab, { code, key }, count) {
       "div",
       { class: "group" },
       h("p", {}, "Scan, or go to ", link, ", choose Room and type"),
-      h("p", { class: "room-code" }, spaced(code)),
+      h("p", { class: "room-code" }, spacedCode(code)),
       count,
       advice && h("p", { class: "mistake" }, advice),
       bases.length > 1 && h("button", { onclick: show }, "Try this computer’s other address"),

@@ -1,7 +1,7 @@
 /** A lesson in a room. The room is told the lesson and its phase, and runs the vote from those. */
 
-import { same } from "../state/problem.js";
 import { sceneOf } from "../teach/script.js";
+import { same } from "../util/same.js";
 
 /**
  * The lesson as the room keeps it, out of the followers' sight. A challenge from a link is a lesson

@@ -6,7 +6,7 @@ import { withCode } from "../teach/words.js";
 import { fill, h, setText } from "../ui/dom.js";
 import { finalBoard } from "./entrant.js";
 import { choiceList, ranking } from "./poll.js";
-import { carry, myAnswer, myWaiting, spaced } from "./room.js";
+import { carry, myAnswer, myWaiting, spacedCode } from "./room.js";
 
 const TABS = {
   contours: "Above",
@@ -150,7 +150,7 @@ export function mountPhone(lab) {
       ? isAsked
         ? "A question is waiting"
         : "Exploring"
-      : `Room ${spaced(code)}`;
+      : `Room ${spacedCode(code)}`;
     setText(status, connected ? doing : "Connecting…");
     status.classList.toggle("live", connected);
     setText(toggle, exploring ? "Back to the class" : "Explore");

@@ -54,7 +54,7 @@ export function carry(point, from, to) {
 }
 
 /** @param {string} code In two halves, which are easier to read from the back row. */
-export const spaced = (code) => `${code.slice(0, 3)} ${code.slice(3)}`;
+export const spacedCode = (code) => `${code.slice(0, 3)} ${code.slice(3)}`;
 
 /**
  * The room that someone means by a code, however it is typed, or by a pasted link.

@@ -4,7 +4,7 @@
  */
 
 import { debounce } from "../util/pacing.js";
-import { same } from "./problem.js";
+import { same } from "../util/same.js";
 
 /**
  * @typedef {{ scene: Scene, extras: Record<string, unknown> }} Entry

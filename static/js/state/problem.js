@@ -3,7 +3,8 @@
  * back with it.
  */
 
-import { CURVES } from "./curves.js";
+import { same } from "../util/same.js";
+import { READY_CURVES } from "./ready-curves.js";
 import { isGiven } from "./run.js";
 
 /** The slider stops at what redraws under the hand. More rows can be typed in. */
@@ -37,9 +38,6 @@ function drop(draft, ...fields) {
 
 /** @param {Data} data The rows to keep when its shape changes, unless they are too many to slide. */
 export const keptRows = ({ rows }) => (rows <= SLIDER_ROWS ? rows : undefined);
-
-/** @type {(a: unknown, b: unknown) => boolean} */
-export const same = (a, b) => JSON.stringify(a ?? null) === JSON.stringify(b ?? null);
 
 /** @param {Experiment} experiment */
 const onSurface = ({ model }) => model?.kind === "surface";
@@ -142,7 +140,7 @@ function optimizersAfter(source, model) {
   const [usual, fresh] = [usualOptimizers(source?.model), usualOptimizers(model)];
   const had = names(ruleOptimizers(source));
   if (!ruleOptimizers(source).length) return fresh;
-  if (CURVES.some(({ experiment }) => names(experiment.optimizers) === had)) return fresh;
+  if (READY_CURVES.some(({ experiment }) => names(experiment.optimizers) === had)) return fresh;
   if (had === names(usual) && names(usual) !== names(fresh)) return fresh;
   return structuredClone(ruleOptimizers(source)).map(
     ({ learning_rate, rate_changes, start, ...rest }) => rest,

@@ -1,9 +1,10 @@
 /** The only code that reads or writes the address. A lab that lacks the page leaves it alone. */
 
 import { latestWins, sleep } from "../util/pacing.js";
+import { same } from "../util/same.js";
 import { listTrail } from "./history.js";
 import { readLink, writeLink } from "./link.js";
-import { FIRST_SCENE, same } from "./problem.js";
+import { FIRST_SCENE } from "./problem.js";
 
 /** Safari refuses more than a hundred writes in half a minute. */
 const WRITE_SECONDS = 0.3;

@@ -1,6 +1,6 @@
 /** Lessons and projector mode. `?lesson=ID` opens a lesson, and `?chapter=NAME` a chapter. */
 
-import { same } from "../state/problem.js";
+import { same } from "../util/same.js";
 import { createDrafts } from "./editor.js";
 import { lessonList, mountLessonTools } from "./menu.js";
 import { keyOf, lessonCalled, nameOf, slug } from "./names.js";

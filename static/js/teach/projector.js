@@ -1,9 +1,10 @@
 /** Projector mode: full screen, large type, and the keys of a presenter's clicker. */
 
-import { FIRST_SCENE, same } from "../state/problem.js";
+import { FIRST_SCENE } from "../state/problem.js";
 import { fill, h, setText } from "../ui/dom.js";
 import { attachPopover, openPopups } from "../ui/popups.js";
 import { count } from "../util/format.js";
+import { same } from "../util/same.js";
 import { lessonList } from "./menu.js";
 
 /** What the forward key of one clicker or another sends. */

@@ -1,7 +1,7 @@
 /** The lesson under way, and its three phases: predict, play and reveal. */
 
-import { same } from "../state/problem.js";
 import { debounce, latestWins } from "../util/pacing.js";
+import { same } from "../util/same.js";
 
 /** @typedef {import("../backend/errors.js").ApiError} ApiError */
 /** @typedef {{ lesson: Lesson, phase: Phase, direction: number }} Goal */

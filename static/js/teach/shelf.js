@@ -1,8 +1,8 @@
 /** The lessons to choose from: the server's, and the visitor's own, which this browser keeps. */
 
 import { labelOf } from "../backend/labels.js";
-import { same } from "../state/problem.js";
 import { kept } from "../util/kept.js";
+import { same } from "../util/same.js";
 
 export const NOT_KEPT =
   "This browser has no room for your lessons, so they last only until you close the page. Keep their file.";

@@ -1,7 +1,7 @@
 /** The colours and sizes in theme.css, for code that draws. */
 
-import { same } from "../state/problem.js";
 import { kept } from "../util/kept.js";
+import { same } from "../util/same.js";
 import { h } from "./dom.js";
 
 /** @param {Lab} lab */

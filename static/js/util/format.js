@@ -152,3 +152,7 @@ export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /** @param {string} text Its size as it is sent. */
 export const byteLength = (text) => new TextEncoder().encode(text).length;
+
+/** @type {(ends: number[], n: number) => number[]} Evenly spaced numbers, with both ends. */
+export const spaced = ([low, high], n) =>
+  Array.from({ length: n }, (_, i) => low + ((high - low) * i) / (n - 1));

@@ -1,10 +1,11 @@
 /** What a unit responds to, as a small picture: a map, a curve, bars, or its weights as an image. */
 
-import { extent, spaced } from "../../draw/axes.js";
+import { extent } from "../../draw/axes.js";
 import { channels } from "../../draw/canvas.js";
 import { polyline } from "../../draw/ink.js";
 import { colorOfClass } from "../../draw/marks.js";
 import { h } from "../../ui/dom.js";
+import { spaced } from "../../util/format.js";
 import { featureAxis, planeOf } from "../fits.js";
 
 const STRONGEST = 0.85; // Of a colour, so that the links stand out from the squares.

@@ -9,7 +9,7 @@
  */
 
 /** @type {Curve[]} */
-export const CURVES = [
+export const READY_CURVES = [
   {
     title: "Parabola",
     about: "The slope sets each step. Raise the rate past 0.5 to overshoot, and past 1 to diverge.",
@@ -62,7 +62,7 @@ export function readyCurve({ data, model }) {
       ([name, value]) => String(value) === String(Object(given)[name]),
     );
   const isOne = (model.degree ?? 1) === 1;
-  return CURVES.find(
+  return READY_CURVES.find(
     ({ experiment }) => isOne && holds(experiment.model, model) && holds(experiment.data, data),
   );
 }

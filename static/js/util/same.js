@@ -1,0 +1,4 @@
+/** Comparing JSON values. */
+
+/** @type {(a: unknown, b: unknown) => boolean} */
+export const same = (a, b) => JSON.stringify(a ?? null) === JSON.stringify(b ?? null);
