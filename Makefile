@@ -5,10 +5,11 @@ UV := $(or $(shell command -v uv),.uv/bin/uv)
 IS_RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
 # A file's tests share a browser or a server, so each file goes to one worker.
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
-# The hosts besides the server, other browsers, and the page's tests of classes and of files.
-SLOW_TESTS := tests/hosts $(patsubst %,tests/browser/test_%.py, \
-	rooms room_detours room_board teacher_detours projector lessons editor challenges \
-	own_data my_tables preview equation share figures recordings)
+QUICK_PAGE_TESTS := $(patsubst %,tests/browser/test_%.py,first_screen playback links)
+# The rest of the page, the hosts besides the server, installs, fuzzing, and restarts of servers.
+SLOW_TESTS := tests/hosts $(filter-out $(QUICK_PAGE_TESTS),$(wildcard tests/browser/test_*.py)) \
+	tests/test_install.py tests/test_machines.py $(wildcard tests/*/test_fuzz.py) \
+	$(patsubst %,tests/rooms/test_%.py,replicas storage upgrade)
 FLOORS := .venv/floors
 FLOOR_TESTS := tests/engine/test_golden.py tests/numbers/test_compare.py \
 	$(addprefix tests/web/test_,runs.py stream.py) \

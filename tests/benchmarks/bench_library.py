@@ -11,6 +11,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
 import descent_lab as dl
 from descent_lab.engine import compiled
@@ -86,12 +87,25 @@ def network(hidden, activation, how, goal, epochs=10):
     )
 
 
+def solver(name, optimizer, iterations):
+    def make(random):
+        x = random.normal(size=(5_000, 10))
+        return x, x.sum(axis=1) + random.logistic(size=len(x)) > 0
+
+    fields = {"model": "logistic", "optimizers": [optimizer | {"rule": name}], "progress": False}
+    theirs = LogisticRegression(solver=name, C=np.inf, max_iter=iterations, tol=0)
+    title = f"{name}, {iterations} iterations on 5,000 rows of 10"
+    race(title, make, lambda x, y: dl.fit(x, y, **fields), theirs.fit, 2)
+
+
 def main():
     warnings.filterwarnings("ignore", module="sklearn")
     fresh_python()
     for epochs in (5, 50):
         for rows, features, goal in ((130_000, 1, 4), (70_000, 9, 2), (50_000, 13, 2)):
             sgd(rows, features, epochs, goal)
+    solver("lbfgs", {"steps": 15}, 15)
+    solver("saga", {"batch_size": 1, "epochs": 3}, 3)
     shapes = ([8], "tanh"), ([16, 16], "tanh"), ([32, 32], "relu")
     for shape in shapes:
         network(*shape, "with Numba", 8)
