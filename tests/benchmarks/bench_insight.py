@@ -10,6 +10,7 @@ from playwright.sync_api import sync_playwright
 
 from descent_lab.analysis.cloud import cloud
 from descent_lab.engine.descent import thinned_steps
+from descent_lab.experiment import loops
 from descent_lab.experiment.spec import Experiment
 from descent_lab.jobs import complete
 from descent_lab.lab import Lab as Experiments
@@ -89,6 +90,7 @@ def numpy_cloud(rows, start):
 
 
 def against_numpy(folder):
+    loops.eager = True  # As on the server.
     lab = Experiments(TableStore(Settings(data_dir=Path(folder))))
     setup = complete(lab.setup(Experiment(**SCENE)))
     jobs = (

@@ -172,7 +172,7 @@ def reruns(lab, count=200):
     tools, sizes = lab.page.context.new_cdp_session(lab.page), []
     for seed in range(1, count + 1):
         lab.read(f"changeExperiment((draft) => {{ draft.data = {{ seed: {seed} }}; }})")
-        lab.until("Object.values(panels).every((panel) => panel.suits(state.run))")
+        lab.until("Object.values(panels).every((p) => !p.body.clientWidth || p.suits(state.run))")
         if seed % (count // 2) == 0:
             lab.rest()
             tools.send("HeapProfiler.collectGarbage")

@@ -22,7 +22,9 @@ from descent_lab.engine.rules import RULES
 from descent_lab.engine.schedules import SCHEDULES
 
 PROBING = ("svrg", "saga")  # The rules that probe and yet are compiled, by probing.py.
-FEW = 8  # Up to this many parameters, each size has a loop of its own, with θ in registers.
+# Up to this many parameters, each size has a loop of its own, with θ in registers. With eight, LLVM
+# makes one for AVX-512 that is three times slower than the general loop.
+FEW = 7
 
 
 def parts(objective: Objective, plan: Plan) -> dict[str, str] | None:
