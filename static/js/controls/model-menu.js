@@ -99,7 +99,7 @@ function createChoosers(lab) {
     else changeProblem(lab, opening);
   }
 
-  /** @param {import("../state/curves.js").Curve} curve */
+  /** @param {import("../state/ready-curves.js").Curve} curve */
   function chooseCurve(curve) {
     if (state.run && readyCurve(state.run.experiment) === curve) return;
     const earlier = state.left.findLast(({ filled }) => readyCurve(filled) === curve);
