@@ -56,7 +56,7 @@ NOTE_FIRST_PATHS = """new MutationObserver((_, observer) => {
   if (!document.querySelector(".start-handle:not([hidden])")) return;
   observer.disconnect();
   requestAnimationFrame(() => { window.firstPaths = performance.now(); });
-}).observe(document, { subtree: true, attributeFilter: ["hidden"] });"""
+}).observe(document, { subtree: true, childList: true, attributeFilter: ["hidden"] });"""
 
 # Plays the run, or so many seconds of it, and counts the frames on which the slowest panel drew.
 PLAYBACK = """(async (seconds) => {
