@@ -131,7 +131,7 @@ class Rows:
         """Whether a last row, though it has no label, is the total of all the others."""
         given = ~np.isnan(row)
         # Terms that cancel leave a rounding error, and not quite the zero that the file has.
-        matches = np.isclose(2 * row, self._sums, rtol=1e-9, atol=1e-9 * (row == 0))
+        matches = np.abs(2 * row - self._sums) <= 1e-9 * (np.abs(self._sums) + (row == 0))
         return bool(matches[given].all() and np.count_nonzero(row[given]) >= 2)
 
 
