@@ -10,6 +10,8 @@ QUICK_PAGE_TESTS := $(patsubst %,tests/browser/test_%.py,first_screen playback l
 SLOW_TESTS := tests/hosts $(filter-out $(QUICK_PAGE_TESTS),$(wildcard tests/browser/test_*.py)) \
 	tests/test_install.py tests/test_machines.py $(wildcard tests/*/test_fuzz.py) \
 	$(patsubst %,tests/rooms/test_%.py,replicas storage upgrade)
+# Its cases, one for each route, share an id, so xdist would run only one of them.
+API_FUZZ := tests/web/test_fuzz.py
 FLOORS := .venv/floors
 FLOOR_TESTS := tests/engine/test_golden.py tests/numbers/test_compare.py \
 	$(addprefix tests/web/test_,runs.py stream.py) \
@@ -33,7 +35,8 @@ test: .venv/tests node_modules programs
 
 test-slow: .venv/hosts node_modules programs
 	$(BIN)/python -m descent_lab.engine.compiled
-	$(PYTEST) $(or $(ARGS),$(SLOW_TESTS))
+	$(PYTEST) $(or $(ARGS),$(filter-out $(API_FUZZ),$(SLOW_TESTS)))
+	$(if $(ARGS),,$(BIN)/pytest $(API_FUZZ))
 
 # The oldest libraries that pyproject.toml allows, under the tests that lean on each of them most.
 test-floors: .venv/tests programs
